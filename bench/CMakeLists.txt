@@ -1,0 +1,1 @@
+# scan-bench, which uses the public API only.

@@ -1,0 +1,330 @@
+/*
+ * ringscan: scans CSV, JSON Lines and log files, plain or compressed, into
+ * Arrow batches inside a memory budget.
+ *
+ * A program needs ringscan_open, ringscan_next, the batch's own release and
+ * ringscan_close. Unless a declaration says otherwise:
+ *
+ * - A call returns 0 or a ringscan_status, and describes any status but
+ *   RINGSCAN_END in *error, which may be NULL.
+ * - Arguments are borrowed for the call only, and the call does not wait.
+ * - Any number of threads may call on one scan at once, until ringscan_close.
+ * - timeout_ms is the longest wait: 0 polls, RINGSCAN_FOREVER has no limit.
+ *   A signal does not end the wait.
+ * - A struct that starts with `size` is output. Set size to its sizeof first;
+ *   later releases add fields at the end and fill only what fits.
+ *
+ * No handle may be used in the child of a fork.
+ */
+#ifndef RINGSCAN_H
+#define RINGSCAN_H
+
+#include <errno.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "arrow_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RINGSCAN_VERSION "0.1.0"
+#define RINGSCAN_FOREVER (-1)
+
+#define RINGSCAN_API __attribute__((visibility("default")))
+#define RINGSCAN_MUST_CHECK __attribute__((warn_unused_result))
+
+typedef struct ringscan_options ringscan_options;
+typedef struct ringscan_runtime ringscan_runtime;
+typedef struct ringscan_scan ringscan_scan;
+
+/* Positive errno values, as Arrow streams require. Treat one you don't know as a failure. */
+enum ringscan_status {
+    RINGSCAN_END = ENODATA,    /* every row was delivered and every checksum held */
+    RINGSCAN_NOT_YET = EAGAIN, /* timeout_ms passed; call again */
+    RINGSCAN_HELD = ENOBUFS,   /* lent batches fill the budget; release some and call again */
+
+    RINGSCAN_BAD_USAGE = EINVAL,      /* an option or argument is wrong */
+    RINGSCAN_BAD_INPUT = EBADMSG,     /* a bad record, a damaged or an unsupported file */
+    RINGSCAN_IO_FAILED = EIO,         /* the system refused a call; see os_errno */
+    RINGSCAN_NO_MEMORY = ENOMEM,      /* the budget is too small, or the system is out of memory */
+    RINGSCAN_OVER_LIMIT = EOVERFLOW,  /* the input passes a limit that an option can raise */
+    RINGSCAN_CANCELLED = ECANCELED,   /* ringscan_cancel was called */
+    RINGSCAN_TIMED_OUT = ETIMEDOUT,   /* the "timeout" option ran out */
+    RINGSCAN_CALLBACK_FAILED = EPIPE, /* os_errno holds what the callback returned */
+    RINGSCAN_WOULD_DEADLOCK = EDEADLK /* a waiting call was made from a callback */
+};
+
+/* Every text but `file` is UTF-8 without control characters. A text that does not apply is empty.
+ */
+typedef struct ringscan_error {
+    size_t size;
+    int status;
+    int os_errno;        /* the system's cause, or 0 */
+    int64_t line;        /* physical line, from 1; 0 if unknown */
+    int64_t record;      /* data record of the file, from 1; 0 if unknown */
+    int64_t byte_offset; /* from 0; -1 if unknown. Of decoded text for a bad record, else stored */
+    char message[2048];  /* all of the fields, in a sentence for people */
+    char reason[768];    /* the cause and the cure */
+    char column[256];
+    char excerpt[256];
+    char file[4096]; /* the path's bytes as they are; "-" for standard input */
+} ringscan_error;
+
+typedef struct ringscan_batch_info {
+    size_t size;
+    const char *file;   /* valid until the batch and all of its columns are released */
+    int64_t file_index; /* position in the expanded, unsharded list of files, from 0 */
+    /* Record number of the first row, from 1. 0 in a shard that starts inside the file. */
+    int64_t first_record;
+    int64_t row_offset; /* rows in all earlier batches of this scan: dense, from 0 */
+} ringscan_batch_info;
+
+/* The version of the library in use, such as "0.1.0". Static text. */
+RINGSCAN_API const char *ringscan_version(void);
+
+/* ---- Scanning ---------------------------------------------------------------------------- */
+
+/*
+ * Starts scanning files, folders, globs or "-" (standard input) in the background.
+ * options may be NULL for the defaults. Listing happens in the background too, so a
+ * missing file is reported by the first call that waits.
+ *
+ * The caller closes *scan. On failure *scan is NULL.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_open(const char *const *paths, size_t path_count,
+                                                   const ringscan_options *options,
+                                                   ringscan_scan **scan, ringscan_error *error);
+
+/*
+ * Waits for the next batch: a struct array with one child per column and at least one
+ * row. info may be NULL.
+ *
+ * The caller releases *batch, on any thread, at any time: it and each column moved out of
+ * it may outlive the scan and the runtime. Until then it counts against the budget, unless
+ * the option "batches" is "handed-over".
+ *
+ * Unless 0 is returned, batch->release is NULL. RINGSCAN_NOT_YET and RINGSCAN_HELD may be
+ * retried. RINGSCAN_END or the scan's one failure comes after all earlier rows, and every
+ * later call repeats it. Rows are provisional until RINGSCAN_END: checksums come last.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_next(ringscan_scan *scan, int timeout_ms,
+                                                   struct ArrowArray *batch,
+                                                   ringscan_batch_info *info,
+                                                   ringscan_error *error);
+
+/*
+ * Waits until the columns are known. The caller releases *schema, which may outlive the
+ * scan. Returns RINGSCAN_NOT_YET, or the failure of a scan that never came to know them.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_schema(ringscan_scan *scan, int timeout_ms,
+                                                     struct ArrowSchema *schema,
+                                                     ringscan_error *error);
+
+/* Stops the scan and wakes its waiters. Async-signal-safe; no effect once the scan has ended. */
+RINGSCAN_API void ringscan_cancel(ringscan_scan *scan);
+
+/*
+ * Stops the scan, waits for its running steps and outstanding reads, and frees it. Accepts
+ * NULL. No other call on the scan may be running or follow. A scan with exported streams
+ * goes on until the last of them is released.
+ *
+ * Returns 0, or RINGSCAN_WOULD_DEADLOCK from a callback, and then does nothing.
+ */
+RINGSCAN_API int ringscan_close(ringscan_scan *scan);
+
+/* ---- Options ----------------------------------------------------------------------------- */
+
+/* Returns the defaults, or NULL without memory. A setter needs the handle to itself. */
+RINGSCAN_API RINGSCAN_MUST_CHECK ringscan_options *ringscan_options_create(void);
+
+/* Accepts NULL. Scans and runtimes made from the options keep their own copy. */
+RINGSCAN_API void ringscan_options_destroy(ringscan_options *options);
+
+/*
+ * Sets an option by its command-line name without the dashes: ("memory", "32M"). A switch
+ * takes "true", "false" or NULL (true). "type", "where" and "null" add to their earlier
+ * values; any other replaces it. "schema" reads its file here, and so may block.
+ *
+ * Returns RINGSCAN_BAD_USAGE for an unknown name or a wrong value, and changes nothing.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_options_set(ringscan_options *options,
+                                                          const char *name, const char *value,
+                                                          ringscan_error *error);
+
+/*
+ * Gives the columns and their types, in place of inference. schema is a struct schema and
+ * stays the caller's. Returns RINGSCAN_BAD_USAGE for a type that a scan cannot produce.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_options_set_schema(ringscan_options *options,
+                                                                 const struct ArrowSchema *schema,
+                                                                 ringscan_error *error);
+
+/* Makes scans share runtime, which the options hold a reference to. NULL: a private one each. */
+RINGSCAN_API void ringscan_options_set_runtime(ringscan_options *options,
+                                               ringscan_runtime *runtime);
+
+typedef struct ringscan_option_info {
+    size_t size;
+    const char *name;
+    const char *value_name; /* such as "SIZE"; NULL for a switch */
+    const char *group;      /* a heading for help texts */
+    const char *help;
+} ringscan_option_info;
+
+/* Describes option number index (from 0) in static text. Returns RINGSCAN_END past the last. */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_option_at(size_t index, ringscan_option_info *info);
+
+/* ---- Engines: shared threads, event loops, push and streams -------------------------------- */
+
+/*
+ * Starts workers and an I/O thread for any number of scans to share, after the options
+ * "threads" and "io" (options may be NULL). The caller releases *runtime, NULL on failure.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_runtime_create(const ringscan_options *options,
+                                                             ringscan_runtime **runtime,
+                                                             ringscan_error *error);
+
+/*
+ * Drops the caller's reference. Accepts NULL. Whoever drops the last one, here or by closing
+ * a scan or destroying options, waits for the idle threads to exit.
+ */
+RINGSCAN_API void ringscan_runtime_release(ringscan_runtime *runtime);
+
+/*
+ * Returns a descriptor that polls readable while ringscan_next (after ringscan_push:
+ * ringscan_wait) has something other than RINGSCAN_NOT_YET to say, or -1 with errno set.
+ * The scan owns it: only poll it, and only until ringscan_close.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_ready_fd(ringscan_scan *scan);
+
+/*
+ * Receives a batch on a worker, at the same time as other batches on other workers and in
+ * any order; info->row_offset says where its rows belong. It occupies the worker, so hand
+ * slow work elsewhere: to keep the batch, copy *batch and set batch->release to NULL.
+ * Otherwise it is released on return.
+ *
+ * Return 0 to go on, RINGSCAN_END to end the scan early and well, or anything else to fail
+ * it, with error->reason (optional) saying why.
+ */
+typedef int ringscan_batch_callback(void *context, struct ArrowArray *batch,
+                                    const ringscan_batch_info *info, ringscan_error *error);
+
+/*
+ * Sends all remaining batches to callback. context must last until ringscan_wait has reported
+ * the end or a failure, or the scan is closed. A second call, and ringscan_next after it,
+ * return RINGSCAN_BAD_USAGE.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_push(ringscan_scan *scan,
+                                                   ringscan_batch_callback *callback, void *context,
+                                                   ringscan_error *error);
+
+/*
+ * Waits for a pushed scan, and returns what ringscan_next would, but never 0. Once it has
+ * returned RINGSCAN_END or a failure, no callback is running and none will.
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_wait(ringscan_scan *scan, int timeout_ms,
+                                                   ringscan_error *error);
+
+/*
+ * Exports the remaining batches as an Arrow stream, which the caller releases. The stream
+ * keeps the scan alive: close the scan right away, or keep it to cancel, read statistics or
+ * get the fields of the error from ringscan_next.
+ *
+ * The stream's calls and its release wait, so they are not for callbacks. Its batches are
+ * handed over, unless the option "batches" is "lent".
+ */
+RINGSCAN_API RINGSCAN_MUST_CHECK int
+ringscan_export_stream(ringscan_scan *scan, struct ArrowArrayStream *stream, ringscan_error *error);
+
+/* ---- Looking inside ------------------------------------------------------------------------ */
+
+enum ringscan_description {
+    RINGSCAN_DESCRIBE_TEXT = 0, /* what was detected, for people; the wording may change */
+    RINGSCAN_DESCRIBE_JSON = 1  /* a schema file, which the option "schema" takes */
+};
+
+/* Waits and fails as ringscan_schema does. The caller frees *text with free(); NULL on failure. */
+RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_describe(ringscan_scan *scan, int timeout_ms,
+                                                       enum ringscan_description kind, char **text,
+                                                       ringscan_error *error);
+
+/*
+ * Returns notice number index (from 0), or NULL if there is none yet. A notice is one line
+ * about a guess that the user should know of, such as skipped title rows. The scan owns it.
+ */
+RINGSCAN_API const char *ringscan_notice(ringscan_scan *scan, size_t index);
+
+/* Counts of rows, files and bytes leave out the sample that inference reads first. */
+typedef struct ringscan_stats {
+    size_t size;
+    const char *io;      /* "uring" or "pread"; static text */
+    const char *io_note; /* why a slower way to read is in use, or ""; the scan owns it */
+    int64_t threads;
+    int64_t block_bytes;
+    int64_t queue_depth; /* reads allowed ahead at present */
+
+    int64_t files; /* of this shard; 0 until they are listed */
+    int64_t files_done;
+    int64_t bytes_total; /* stored; -1 until listed, or if an input has no size */
+    int64_t bytes_read;
+    int64_t bytes_decoded;
+    int64_t reads_submitted;
+    int64_t reads_in_flight;
+    int64_t steps; /* pieces of work that workers have finished */
+    int64_t steps_running;
+    int64_t batches;  /* delivered */
+    int64_t rows;     /* delivered */
+    int64_t rejected; /* bad records skipped */
+
+    int64_t budget_bytes;
+    int64_t peak_bytes;
+    /* What is charged to the budget now, by holder. */
+    int64_t held_setup_bytes;  /* file list, schema, sample */
+    int64_t held_read_bytes;   /* the pool */
+    int64_t held_decode_bytes; /* codec windows and decoded chunks */
+    int64_t held_parse_bytes;  /* carried records, indexes, batches being built */
+    int64_t held_queued_bytes; /* finished batches, not yet delivered */
+    int64_t held_lent_bytes;   /* batches that the consumer holds */
+    int64_t held_spare_bytes;  /* free buffers kept for reuse */
+
+    double seconds;             /* since open; stops when the scan ends */
+    double first_batch_seconds; /* negative until there is one */
+    /* What held the workers back. The four add up to seconds. */
+    double wait_disk_seconds;
+    double wait_credit_seconds;
+    double wait_cpu_seconds;
+    double wait_consumer_seconds;
+    /* Processor time of the workers, summed over them. */
+    double cpu_decode_seconds;
+    double cpu_split_seconds; /* serial within a file */
+    double cpu_parse_seconds;
+    double cpu_callback_seconds;
+    double cpu_scheduler_seconds;
+} ringscan_stats;
+
+/* Takes a consistent snapshot, at any time. */
+RINGSCAN_API void ringscan_get_stats(ringscan_scan *scan, ringscan_stats *stats);
+
+typedef struct ringscan_step_info {
+    size_t size;
+    const char *stage; /* such as "decode" or "parse"; static text */
+    int64_t worker;    /* from 0 */
+    int64_t file_index;
+    double start_seconds; /* since open */
+    double seconds;
+} ringscan_step_info;
+
+/* Called on the worker after each step, on several at once. It must be quick. */
+typedef void ringscan_step_callback(void *context, const ringscan_step_info *step);
+
+/* Traces scans opened with these options; NULL stops. context must outlast those scans. */
+RINGSCAN_API void ringscan_options_set_tracer(ringscan_options *options,
+                                              ringscan_step_callback *callback, void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,78 @@
+/* Column types, and lists of named columns. */
+#ifndef RS_COLUMN_SCHEMA_H
+#define RS_COLUMN_SCHEMA_H
+
+#include "core/fault.h"
+#include "core/region.h"
+
+typedef enum rs_kind {
+    RS_KIND_TEXT,
+    RS_KIND_BINARY,
+    RS_KIND_JSON,
+    RS_KIND_BOOL,
+    RS_KIND_INT8,
+    RS_KIND_INT16,
+    RS_KIND_INT32,
+    RS_KIND_INT64,
+    RS_KIND_UINT8,
+    RS_KIND_UINT16,
+    RS_KIND_UINT32,
+    RS_KIND_UINT64,
+    RS_KIND_FLOAT32,
+    RS_KIND_FLOAT64,
+    RS_KIND_DECIMAL128,
+    RS_KIND_DATE,
+    RS_KIND_TIMESTAMP
+} rs_kind;
+
+typedef enum rs_date_order {
+    RS_ORDER_UNSET,
+    RS_ORDER_DAY_FIRST,
+    RS_ORDER_MONTH_FIRST
+} rs_date_order;
+
+/* A type, and how its values are spelled in the input. */
+typedef struct rs_type {
+    rs_kind kind;
+    uint8_t precision;        /* decimal128 */
+    uint8_t scale;            /* decimal128; for a timestamp, digits of a second: 0, 3, 6 or 9 */
+    bool is_utc;              /* timestamps that carry an offset */
+    char decimal_mark;        /* '.' or ','; 0: as the options say, else '.' */
+    bool has_thousands;       /* digits may be grouped by the other mark, spaces or apostrophes */
+    rs_date_order date_order; /* unset: as the options say, else unambiguous spellings only */
+} rs_type;
+
+/* Reads a name such as "int32", "decimal(12,2)" or "timestamp(ms,utc)". */
+int rs_type_parse(rs_bytes name, rs_type *type, rs_fault *fault);
+
+/* The name that rs_type_parse reads back; it leaves out the spelling. Returns out. */
+const char *rs_type_name(const rs_type *type, char out[32]);
+
+typedef struct rs_field {
+    rs_bytes name; /* UTF-8, followed by a NUL */
+    rs_type type;
+} rs_field;
+
+/* Names are unique. A zeroed schema is empty. */
+typedef struct rs_schema {
+    rs_field *fields;
+    size_t count;
+    size_t capacity;
+    uint32_t *lookup;
+} rs_schema;
+
+#define RS_NOT_FOUND ((size_t)-1)
+
+size_t rs_schema_find(const rs_schema *schema, rs_bytes name);
+
+/* Copies the name. Fails for one that is taken or is not UTF-8, and without memory. */
+int rs_schema_add(rs_schema *schema, rs_region *region, rs_bytes name, rs_type type,
+                  rs_fault *fault);
+
+int rs_schema_import(rs_schema *schema, rs_region *region, const struct ArrowSchema *arrow,
+                     rs_fault *fault);
+
+/* The result uses malloc and refers to nothing else. */
+int rs_schema_export(const rs_schema *schema, struct ArrowSchema *arrow, rs_fault *fault);
+
+#endif

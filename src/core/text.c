@@ -1,0 +1,101 @@
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+size_t rs_utf8_character_size(rs_bytes text)
+{
+    if (text.size == 0) {
+        return 0;
+    }
+    uint8_t lead = text.data[0];
+    if (lead < 0x80) {
+        return 1;
+    }
+    size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC2 || lead > 0xF4 || text.size < size) {
+        return 0;
+    }
+    /* The second byte's range rules out overlong forms, surrogates and values past U+10FFFF. */
+    uint8_t least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    uint8_t most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    if (text.data[1] < least || text.data[1] > most) {
+        return 0;
+    }
+    for (size_t i = 2; i < size; i++) {
+        if ((text.data[i] & 0xC0) != 0x80) {
+            return 0;
+        }
+    }
+    return size;
+}
+
+size_t rs_utf8_encode(uint32_t code_point, uint8_t *out)
+{
+    static const uint8_t lead_marks[] = {0, 0x00, 0xC0, 0xE0, 0xF0};
+    size_t size = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
+    for (size_t i = size - 1; i > 0; i--) {
+        out[i] = (uint8_t)(0x80 | (code_point & 0x3F));
+        code_point >>= 6;
+    }
+    out[0] = (uint8_t)(lead_marks[size] | code_point);
+    return size;
+}
+
+static bool is_control(const uint8_t *character)
+{
+    return character[0] < 0x20 || character[0] == 0x7F ||
+           (character[0] == 0xC2 && character[1] < 0xA0);
+}
+
+/* Writes the first character of *text, or its escape, and takes it off. Returns the size. */
+static size_t take_shown(rs_bytes *text, char shown[8])
+{
+    size_t taken = rs_utf8_character_size(*text);
+    size_t size = taken;
+    if (taken > 0 && !is_control(text->data)) {
+        memcpy(shown, text->data, taken);
+    } else {
+        uint8_t byte = text->data[0];
+        const char *named = byte == '\n' ? "\\n" : byte == '\r' ? "\\r" : byte == '\t' ? "\\t" : "";
+        size = (size_t)(*named ? snprintf(shown, 8, "%s", named)
+                               : snprintf(shown, 8, "\\x%02x", byte));
+        taken = 1;
+    }
+    text->data += taken;
+    text->size -= taken;
+    return size;
+}
+
+const char *rs_printable(char *out, size_t capacity, rs_bytes text)
+{
+    size_t used = 0;
+    size_t ellipsis_at = 0;
+    while (text.size > 0) {
+        char shown[8];
+        size_t size = take_shown(&text, shown);
+        if (used + size >= capacity) {
+            memcpy(out + ellipsis_at, "...", sizeof "...");
+            return out;
+        }
+        memcpy(out + used, shown, size);
+        used += size;
+        if (used + sizeof "..." <= capacity) {
+            ellipsis_at = used;
+        }
+    }
+    out[used] = '\0';
+    return out;
+}
+
+const char *rs_size_text(char out[32], uint64_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
+    size_t unit = 0;
+    while (bytes > 0 && bytes % 1024 == 0 && unit + 1 < RS_COUNT_OF(units)) {
+        bytes /= 1024;
+        unit++;
+    }
+    snprintf(out, 32, "%" PRIu64 " %s", bytes, units[unit]);
+    return out;
+}

@@ -1,0 +1,34 @@
+/* Text that is safe to show or to write as JSON, whatever bytes it came from. */
+#ifndef RS_CORE_TEXT_H
+#define RS_CORE_TEXT_H
+
+#include <string.h>
+
+#include "core/base.h"
+
+static inline rs_bytes rs_bytes_of(const char *text)
+{
+    return (rs_bytes){(const uint8_t *)text, strlen(text)};
+}
+
+static inline bool rs_bytes_equal(rs_bytes a, rs_bytes b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* The length of the valid UTF-8 character that starts text, or 0. Needs no padding. */
+size_t rs_utf8_character_size(rs_bytes text);
+
+/* Writes one to four bytes and returns how many. */
+size_t rs_utf8_encode(uint32_t code_point, uint8_t *out);
+
+/*
+ * Copies text to out as a C string of UTF-8, with control characters and invalid bytes
+ * escaped, and "..." for what does not fit. capacity is at least 8. Returns out.
+ */
+const char *rs_printable(char *out, size_t capacity, rs_bytes text);
+
+/* "512 KiB", "32 MiB" or "1000 bytes": exact, in the largest unit that divides it. Returns out. */
+const char *rs_size_text(char out[32], uint64_t bytes);
+
+#endif
