@@ -48,6 +48,8 @@ int rs_type_parse(rs_bytes name, rs_type *type, rs_fault *fault);
 /* The name that rs_type_parse reads back; it leaves out the spelling. Returns out. */
 const char *rs_type_name(const rs_type *type, char out[32]);
 
+#define RS_MAX_NAME_BYTES (4 * RS_KIB)
+
 typedef struct rs_field {
     rs_bytes name; /* UTF-8, followed by a NUL */
     rs_type type;

@@ -43,9 +43,10 @@ size_t rs_table_most_rows(const rs_plan *plan, size_t memory_bytes);
 #define RS_TABLE_SCRATCH_PER_ROW 16
 
 /*
- * Filters and converts as many of the records as fit memory: at least one, given
- * rs_table_least_bytes. memory and scratch are aligned to 64 and not zeroed; scratch has
- * RS_TABLE_SCRATCH_PER_ROW for each row, and RS_PADDING more. file_name is UTF-8, for provenance.
+ * Filters and converts as many of the records as fit memory, which has at least
+ * rs_table_least_bytes for 0 bytes; text_bytes is 0 if none does. memory and scratch are aligned to
+ * 64 and not zeroed; scratch has RS_TABLE_SCRATCH_PER_ROW for each row, and RS_PADDING more.
+ * file_name is UTF-8, for provenance.
  */
 void rs_table_build(rs_table *table, const rs_plan *plan, const rs_cells *cells, rs_bytes file_name,
                     rs_space scratch, rs_space memory);

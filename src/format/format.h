@@ -146,8 +146,13 @@ size_t rs_layout_bytes(const rs_dialect *dialect, const rs_format_options *optio
 int rs_layout_make(rs_layout **layout, rs_space memory, const rs_dialect *dialect, rs_bytes head,
                    const rs_format_options *options, const rs_plan *plan, rs_fault *fault);
 
-/* The least scratch and output in which any one record of up to record_bytes is handled. */
-size_t rs_least_scratch_bytes(const rs_layout *layout, size_t record_bytes);
+/* The scratch that indexes one record, whatever its size. */
+size_t rs_least_scratch_bytes(const rs_layout *layout);
+
+/*
+ * The output in which any one record of up to record_bytes is handled. Every request has at
+ * least that for 0 bytes; if its first record then does not fit, it takes no text.
+ */
 size_t rs_least_output_bytes(const rs_layout *layout, size_t record_bytes, size_t file_name_bytes);
 
 /* Whole records; the last may lack its line end, at the end of the file. Not empty. */
@@ -159,7 +164,7 @@ typedef struct rs_parse_request {
     rs_space output;
 } rs_parse_request;
 
-/* Builds a table of as much of the text as fits, never none. Returns the line ends in that. */
+/* Builds a table of as much of the text as fits. Returns the line ends in that. */
 size_t rs_parse(const rs_parse_request *request, rs_table *table);
 
 typedef struct rs_observation {
@@ -172,8 +177,8 @@ typedef struct rs_observation {
 } rs_observation;
 
 /*
- * Tallies the records that start in the first sample_bytes of the text, as many as fit, never
- * none. When it has seen them all, text_bytes is the whole text. Bad records are passed over.
+ * Tallies the records that start in the first sample_bytes of the text, as many as fit.
+ * When it has seen them all, text_bytes is the whole text. Bad records are passed over.
  * The columns of a header are tallied even if the text is empty, which it may be here.
  */
 void rs_observe(const rs_parse_request *request, size_t sample_bytes, rs_observation *observation);
