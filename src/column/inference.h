@@ -23,6 +23,12 @@ rs_tally *rs_tally_start(rs_space memory, const rs_column_options *options);
 /* Finds or adds a column by its UTF-8 name. The result stays valid; NULL if the tally is full. */
 rs_evidence *rs_tally_column(rs_tally *tally, rs_bytes name);
 
+/* Settles the column as RS_KIND_TEXT or RS_KIND_BINARY, whatever its values are. */
+void rs_tally_force(rs_evidence *column, rs_kind kind);
+
+/* Says that the column is a nested path, not a key of the records. */
+void rs_tally_mark_derived(rs_evidence *column);
+
 /* cell is as in rs_cells, and padded. Seeing a value twice changes nothing. */
 void rs_tally_value(rs_tally *tally, rs_evidence *column, const rs_syntax *syntax, rs_bytes cell);
 

@@ -40,7 +40,23 @@ typedef struct rs_type {
     char decimal_mark;        /* '.' or ','; 0: as the options say, else '.' */
     bool has_thousands;       /* digits may be grouped by the other mark, spaces or apostrophes */
     rs_date_order date_order; /* unset: as the options say, else unambiguous spellings only */
+    /* Inferred: a value that would have led to another type, such as 00417, is a misfit. */
+    bool is_strict;
+    bool holds_numbers; /* strict text: its JSON values are numbers that no number type holds */
 } rs_type;
+
+static inline bool rs_kind_is_text(rs_kind kind)
+{
+    return kind <= RS_KIND_JSON;
+}
+
+static inline bool rs_kind_is_integer(rs_kind kind)
+{
+    return kind >= RS_KIND_INT8 && kind <= RS_KIND_UINT64;
+}
+
+/* The bytes of one value in its Arrow buffer: of an offset for text, and 0 for a bool. */
+size_t rs_kind_width(rs_kind kind);
 
 /* Reads a name such as "int32", "decimal(12,2)" or "timestamp(ms,utc)". */
 int rs_type_parse(rs_bytes name, rs_type *type, rs_fault *fault);
@@ -53,6 +69,7 @@ const char *rs_type_name(const rs_type *type, char out[32]);
 typedef struct rs_field {
     rs_bytes name; /* UTF-8, followed by a NUL */
     rs_type type;
+    bool is_derived; /* a nested path that is delivered only when --columns names it */
 } rs_field;
 
 /* Names are unique. A zeroed schema is empty. */
@@ -70,6 +87,19 @@ size_t rs_schema_find(const rs_schema *schema, rs_bytes name);
 /* Copies the name. Fails for one that is taken or is not UTF-8, and without memory. */
 int rs_schema_add(rs_schema *schema, rs_region *region, rs_bytes name, rs_type type,
                   rs_fault *fault);
+
+/* Makes room for count fields in all. False without memory. */
+bool rs_schema_reserve(rs_schema *schema, rs_region *region, size_t count);
+
+/* Adds a field of another schema, and shares its name. There is room, and the name is free. */
+void rs_schema_append(rs_schema *schema, const rs_field *field);
+
+/* Fails with a message that the option names an unknown column, and lists some known ones. */
+int rs_schema_fail_unknown(const rs_schema *schema, const char *option, rs_bytes name,
+                           rs_fault *fault);
+
+/* Fails with RINGSCAN_NO_MEMORY, for a region that has no room for what describes columns. */
+int rs_schema_fail_memory(rs_fault *fault);
 
 int rs_schema_import(rs_schema *schema, rs_region *region, const struct ArrowSchema *arrow,
                      rs_fault *fault);
