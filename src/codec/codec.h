@@ -9,6 +9,9 @@
  * Nothing here allocates. Input and output may be cut anywhere: the decoded bytes, those that
  * come before a fault, and the fault itself are the same for all cuts. A fault's offset counts
  * stored bytes from the start of the file.
+ *
+ * One exception: ISA-L decodes up to three symbols at once, in groups that depend on the cuts, so
+ * the last two bytes before a fault in gzip data may or may not come out.
  */
 #ifndef RS_CODEC_CODEC_H
 #define RS_CODEC_CODEC_H

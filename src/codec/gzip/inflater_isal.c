@@ -1,0 +1,72 @@
+#include "codec/gzip/inflater.h"
+
+#if RS_HAS_ISAL
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+
+struct rs_inflater {
+    struct inflate_state state;
+    rs_inflate_result result;
+    rs_bytes pending; /* decoded before a fault, and still in the state */
+};
+
+size_t rs_inflater_bytes(void)
+{
+    return sizeof(rs_inflater);
+}
+
+bool rs_inflater_start(rs_inflater *inflater)
+{
+    isal_inflate_init(&inflater->state);
+    /* ISA-L's own header reader fails on headers that are split across calls. */
+    inflater->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    inflater->result = RS_INFLATE_MORE;
+    inflater->pending = (rs_bytes){0};
+    /*
+     * When a match reaches before the member, ISA-L reports it as written, which would hand out
+     * stale memory. With zeros to reach into, such damage is left to the checksum.
+     */
+    static const uint8_t zeros[ISAL_DEF_HIST_SIZE];
+    return isal_inflate_set_dict(&inflater->state, (uint8_t *)zeros, sizeof zeros) == COMP_OK;
+}
+
+static void inflate_some(rs_inflater *inflater, rs_cursor *in, rs_space *out)
+{
+    struct inflate_state *state = &inflater->state;
+    size_t offered = rs_min(in->size, RS_INFLATE_MAX_BYTES);
+    size_t room = rs_min(out->size, RS_INFLATE_MAX_BYTES);
+    state->next_in = (uint8_t *)in->data;
+    state->avail_in = (uint32_t)offered;
+    state->next_out = out->data;
+    state->avail_out = (uint32_t)room;
+    int status = isal_inflate(state);
+    rs_cursor_advance(in, offered - state->avail_in);
+    rs_space_advance(out, room - state->avail_out);
+
+    if (status == ISAL_INCORRECT_CHECKSUM) {
+        inflater->result = RS_INFLATE_BAD_CHECKSUM;
+    } else if (status < 0) {
+        inflater->result = RS_INFLATE_BAD_DATA;
+        inflater->pending = (rs_bytes){state->tmp_out_buffer + state->tmp_out_processed,
+                                       (size_t)(state->tmp_out_valid - state->tmp_out_processed)};
+    } else if (state->block_state == ISAL_BLOCK_FINISH) {
+        inflater->result = RS_INFLATE_END;
+    }
+}
+
+rs_inflate_result rs_inflater_run(rs_inflater *inflater, rs_cursor *in, rs_space *out)
+{
+    if (inflater->result == RS_INFLATE_MORE) {
+        inflate_some(inflater, in, out);
+    }
+    rs_drain(&inflater->pending, out);
+    return inflater->pending.size > 0 ? RS_INFLATE_MORE : inflater->result;
+}
+
+uint32_t rs_crc32(uint32_t crc, rs_bytes bytes)
+{
+    return crc32_gzip_refl(crc, bytes.data, bytes.size);
+}
+
+#endif
