@@ -1,0 +1,102 @@
+/* Copying text out of its quotes, in whole blocks that may run past its end. */
+#include "column/quick.h"
+#include "column/unquote.h"
+#include "simd/vector.h"
+
+#define SHORT_BYTES ((size_t)32)
+
+RS_ALWAYS_INLINE uint8_t *copy_plain(uint8_t *out, rs_bytes text)
+{
+    memcpy(out, text.data, SHORT_BYTES);
+    for (size_t at = SHORT_BYTES; RS_UNLIKELY(at < text.size); at += RS_BLOCK_BYTES) {
+        memcpy(out + at, text.data + at, RS_BLOCK_BYTES);
+    }
+    return out + text.size;
+}
+
+/* Copies up to the first such byte, or all of the text. Returns the size. */
+RS_ALWAYS_INLINE size_t copy_until(uint8_t *out, rs_bytes text, uint8_t byte)
+{
+    for (size_t at = 0;; at += RS_BLOCK_BYTES) {
+        rs_block block = rs_block_load(text.data + at);
+        uint64_t found = rs_block_equal(block, byte);
+        memcpy(out + at, text.data + at, RS_BLOCK_BYTES);
+        if (found || at + RS_BLOCK_BYTES >= text.size) {
+            return rs_min(at + (found ? rs_lowest_bit(found) : RS_BLOCK_BYTES), text.size);
+        }
+    }
+}
+
+RS_ALWAYS_INLINE uint8_t *copy_undoubled(uint8_t *out, rs_bytes text, uint8_t quote)
+{
+    for (;;) {
+        size_t size = copy_until(out, text, quote);
+        if (size + 2 > text.size) {
+            return out + size;
+        }
+        out += size + 1;
+        text = (rs_bytes){text.data + size + 2, text.size - size - 2};
+    }
+}
+
+RS_ALWAYS_INLINE uint8_t *copy_unescaped(uint8_t *out, rs_bytes text)
+{
+    size_t size = copy_until(out, text, '\\');
+    if (RS_UNLIKELY(size < text.size)) {
+        size += rs_json_unescape((rs_bytes){text.data + size, text.size - size}, out + size);
+    }
+    return out + size;
+}
+
+/* copying is a constant, so that each use becomes a loop of its own. */
+RS_ALWAYS_INLINE bool copy_cells(const rs_tile *tile, rs_copying copying, uint8_t quote,
+                                 rs_text_sink sink, uint64_t *valid)
+{
+    const uint8_t *text = tile->text;
+    size_t count = tile->count;
+    uint8_t *out = sink.data + sink.offsets[0];
+    uint64_t present = 0;
+    bool has_other = false;
+    for (size_t i = 0; i < count; i++) {
+        rs_bytes cell = rs_span_bytes(text, tile->spans[i]);
+        bool is_present = (cell.size > 0) & (copying < RS_COPY_JSON || cell.data[0] != 'n');
+        size_t is_quoted = is_present & (cell.data[0] == quote);
+        if (copying >= RS_COPY_JSON) {
+            has_other |= copying != RS_COPY_JSON_AS_IS && is_present != is_quoted;
+            cell.size &= 0 - (size_t)is_present;
+        }
+        if (copying != RS_COPY_AS_IS && copying != RS_COPY_JSON_AS_IS) {
+            cell = (rs_bytes){cell.data + is_quoted, cell.size - 2 * is_quoted};
+        }
+        if (copying == RS_COPY_CSV_DOUBLED && is_quoted) {
+            out = copy_undoubled(out, cell, quote);
+        } else if (copying == RS_COPY_JSON_ESCAPED) {
+            out = copy_unescaped(out, cell);
+        } else {
+            out = copy_plain(out, cell);
+        }
+        sink.offsets[i + 1] = (int32_t)(out - sink.data);
+        present |= (uint64_t)is_present << i;
+    }
+    *valid = present;
+    return !has_other;
+}
+
+bool RS_KERNEL(rs_quick_copy)(const rs_tile *tile, rs_copying copying, char quote,
+                              rs_text_sink sink, uint64_t *valid)
+{
+    switch (copying) {
+    case RS_COPY_AS_IS:
+        return copy_cells(tile, RS_COPY_AS_IS, 0, sink, valid);
+    case RS_COPY_CSV:
+        return copy_cells(tile, RS_COPY_CSV, (uint8_t)quote, sink, valid);
+    case RS_COPY_CSV_DOUBLED:
+        return copy_cells(tile, RS_COPY_CSV_DOUBLED, (uint8_t)quote, sink, valid);
+    case RS_COPY_JSON:
+        return copy_cells(tile, RS_COPY_JSON, '"', sink, valid);
+    case RS_COPY_JSON_ESCAPED:
+        return copy_cells(tile, RS_COPY_JSON_ESCAPED, '"', sink, valid);
+    default:
+        return copy_cells(tile, RS_COPY_JSON_AS_IS, '"', sink, valid);
+    }
+}

@@ -1,0 +1,180 @@
+/* The plain spellings of one padded cell, eight bytes at a time. For quick_kernel.c. */
+#ifndef RS_COLUMN_QUICK_CELL_H
+#define RS_COLUMN_QUICK_CELL_H
+
+#include "column/moment.h"
+#include "column/rounding.h"
+
+#define RS_ALL_BYTES(byte) ((uint64_t)(byte)*0x0101010101010101U)
+
+/* Both are taken by exclusive or from a word of text, which leaves digits and zeros. */
+#define RS_DATE_SHAPE 0x2D30302D30303030U /* 0000-00- */
+#define RS_TIME_SHAPE 0x30303A30303A3030U /* 00:00:00 */
+/* The most that each byte may then be. */
+#define RS_DATE_LIMITS 0x0009010009090909U
+#define RS_TIME_LIMITS 0x0905000905000902U
+
+/* Quick timestamps lie in years that nanoseconds reach, so that no unit overflows. */
+#define RS_QUICK_LEAST_YEAR 1700
+#define RS_QUICK_MOST_YEAR 2250
+
+RS_ALWAYS_INLINE uint64_t rs_load_word(const uint8_t *text)
+{
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return word;
+}
+
+/* The top bit of the first byte that passes its limit, and perhaps of later ones. */
+RS_ALWAYS_INLINE uint64_t rs_bytes_over(uint64_t word, uint64_t limits)
+{
+    return (word | (word + (RS_ALL_BYTES(0x7F) - limits))) & RS_ALL_BYTES(0x80);
+}
+
+/* Each byte becomes the value of the two digits that start there. */
+RS_ALWAYS_INLINE uint64_t rs_digit_pairs(uint64_t digits)
+{
+    return digits * 10 + (digits >> 8);
+}
+
+RS_ALWAYS_INLINE uint64_t rs_eight_digits(uint64_t digits)
+{
+    uint64_t fours = (rs_digit_pairs(digits) & 0x00FF00FF00FF00FFU) * (100 << 16 | 1) >> 16;
+    return (fours & 0x0000FFFF0000FFFFU) * ((uint64_t)10000 << 32 | 1) >> 32;
+}
+
+/* Appends up to `most` digits to *value, which may wrap, and returns how many. */
+RS_ALWAYS_INLINE size_t rs_append_digits(const uint8_t *text, size_t most, uint64_t *value)
+{
+    for (size_t count = 0;; count += 8) {
+        uint64_t digits = rs_load_word(text + count) ^ RS_ALL_BYTES('0');
+        uint64_t others = rs_bytes_over(digits, RS_ALL_BYTES(9));
+        if (others == 0 && most - count >= 8) {
+            *value = *value * 100000000 + rs_eight_digits(digits);
+            continue;
+        }
+        size_t last = rs_min((size_t)__builtin_ctzll(others | (uint64_t)1 << 63) / 8, most - count);
+        *value = *value * rs_powers_of_ten[last] + rs_eight_digits(digits << 8 << (56 - 8 * last));
+        return count + last;
+    }
+}
+
+typedef struct rs_plain_number {
+    uint64_t digits;
+    size_t fraction_size;
+    bool is_negative;
+} rs_plain_number;
+
+/* An optional minus, then digits without a leading zero. A decimal mark of 0 allows no fraction. */
+RS_ALWAYS_INLINE bool rs_quick_number(rs_bytes cell, char decimal_mark, rs_plain_number *number)
+{
+    *number = (rs_plain_number){.is_negative = cell.data[0] == '-'};
+    const uint8_t *text = cell.data + number->is_negative;
+    size_t size = cell.size - number->is_negative;
+    if (size - 1 > RS_WORD_DIGITS + 1) {
+        return false;
+    }
+    size_t whole_size = rs_append_digits(text, size, &number->digits);
+    size_t used = whole_size;
+    if (decimal_mark && used < size && text[used] == (uint8_t)decimal_mark) {
+        number->fraction_size = rs_append_digits(text + used + 1, size - used - 1, &number->digits);
+        used += 1 + number->fraction_size;
+    }
+    bool starts_with_zero = text[0] == '0';
+    return (used == size) & (whole_size > 0) & !(starts_with_zero & (whole_size > 1)) &
+           (whole_size + number->fraction_size - starts_with_zero <= RS_WORD_DIGITS);
+}
+
+RS_ALWAYS_INLINE bool rs_quick_float(rs_bytes cell, char decimal_mark, bool is_float32, void *out)
+{
+    rs_plain_number number;
+    if (!rs_quick_number(cell, decimal_mark, &number)) {
+        return false;
+    }
+    uint64_t bits;
+    if (!is_float32 && number.digits >> 53 == 0) {
+        /* Clinger's case: both operands are exact, so their quotient is rounded just once. */
+        double value =
+            (double)(int64_t)number.digits / (double)rs_powers_of_ten[number.fraction_size];
+        memcpy(&bits, &value, sizeof bits);
+    } else if ((number.fraction_size == 0 && number.digits >> 53 != 0) ||
+               !rs_round_by_product(number.digits, -(int64_t)number.fraction_size, false,
+                                    is_float32, &bits)) {
+        return false;
+    }
+    rs_store_float(out, bits, number.is_negative, is_float32);
+    return true;
+}
+
+RS_ALWAYS_INLINE bool rs_quick_bool(rs_bytes cell, uint8_t *out)
+{
+    uint64_t lower = rs_load_word(cell.data) | RS_ALL_BYTES(0x20);
+    bool is_true = (cell.size == 4) & ((uint32_t)lower == 0x65757274);
+    bool is_false = (cell.size == 5) & ((lower & 0xFFFFFFFFFF) == 0x65736C6166);
+    *out = is_true;
+    return is_true | is_false;
+}
+
+/* YYYY-MM-DD, at the start of text. */
+RS_ALWAYS_INLINE bool rs_quick_date(const uint8_t *text, uint32_t *year, int32_t *days)
+{
+    uint64_t digits = rs_load_word(text) ^ RS_DATE_SHAPE;
+    uint64_t pairs = rs_digit_pairs(digits);
+    uint32_t month = (uint8_t)(pairs >> 40);
+    uint32_t day = (text[8] ^ 0x30U) * 10 + (text[9] ^ 0x30U);
+    *year = (uint8_t)pairs * 100U + (uint8_t)(pairs >> 16);
+    if (rs_bytes_over(digits, RS_DATE_LIMITS) || !rs_is_digit(text[9]) ||
+        !rs_is_date(*year, month, day)) {
+        return false;
+    }
+    *days = rs_days_of_date(*year, month, day);
+    return true;
+}
+
+/* Z, +HH:MM or -HH:MM, as the seconds to add. */
+RS_ALWAYS_INLINE bool rs_quick_offset(rs_bytes text, int64_t *seconds)
+{
+    if (text.size != 6) {
+        return text.size == 1 && text.data[0] == 'Z';
+    }
+    uint64_t digits = (rs_load_word(text.data + 1) ^ RS_TIME_SHAPE) & 0xFFFFFFFFFF;
+    uint64_t pairs = rs_digit_pairs(digits);
+    int64_t offset = (uint8_t)pairs * 3600 + (uint8_t)(pairs >> 24) * 60;
+    *seconds += text.data[0] == '-' ? offset : -offset;
+    return !rs_bytes_over(digits, RS_TIME_LIMITS) && (uint8_t)pairs < 24 &&
+           (text.data[0] == '-' || text.data[0] == '+');
+}
+
+/* YYYY-MM-DD HH:MM:SS, then no more of a fraction than the type has, and an offset if it is UTC. */
+RS_ALWAYS_INLINE bool rs_quick_timestamp(rs_bytes cell, const rs_type *type, int64_t *out)
+{
+    uint32_t year;
+    int32_t days;
+    uint64_t digits = rs_load_word(cell.data + 11) ^ RS_TIME_SHAPE;
+    uint64_t pairs = rs_digit_pairs(digits);
+    if (cell.size < 19 || !rs_quick_date(cell.data, &year, &days) ||
+        (cell.data[10] != ' ' && cell.data[10] != 'T') || rs_bytes_over(digits, RS_TIME_LIMITS) ||
+        (uint8_t)pairs > 23 || year < RS_QUICK_LEAST_YEAR || year > RS_QUICK_MOST_YEAR) {
+        return false;
+    }
+    int64_t seconds = (int64_t)days * RS_DAY_SECONDS + (int64_t)(uint8_t)pairs * 3600 +
+                      (int64_t)(uint8_t)(pairs >> 24) * 60 + (uint8_t)(pairs >> 48);
+    uint64_t fraction = 0;
+    size_t used = 19;
+    if (cell.size > used && cell.data[used] == '.') {
+        size_t size = rs_append_digits(cell.data + 20, cell.size - 20, &fraction);
+        if (size - 1 >= type->scale) {
+            return false;
+        }
+        fraction *= rs_powers_of_ten[type->scale - size];
+        used += 1 + size;
+    }
+    rs_bytes rest = {cell.data + used, cell.size - used};
+    if (type->is_utc ? !rs_quick_offset(rest, &seconds) : rest.size > 0) {
+        return false;
+    }
+    *out = seconds * (int64_t)rs_powers_of_ten[type->scale] + (int64_t)fraction;
+    return true;
+}
+
+#endif
