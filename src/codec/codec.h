@@ -10,8 +10,8 @@
  * come before a fault, and the fault itself are the same for all cuts. A fault's offset counts
  * stored bytes from the start of the file.
  *
- * One exception: ISA-L decodes up to three symbols at once, in groups that depend on the cuts, so
- * the last two bytes before a fault in gzip data may or may not come out.
+ * The exception is ISA-L, which does not stop at an exact place: depending on the cuts, the last 2
+ * bytes before gzip data is cut off, or the last 260 before an invalid symbol, may not come out.
  */
 #ifndef RS_CODEC_CODEC_H
 #define RS_CODEC_CODEC_H

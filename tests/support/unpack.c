@@ -168,7 +168,10 @@ unpacked unpack(rs_bytes file, unpack_plan plan)
 bool unpacked_alike(const unpacked *a, const unpacked *b)
 {
     size_t shared = rs_min(a->text.size, b->text.size);
-    size_t leeway = RS_HAS_ISAL && strstr(a->fault.reason, "gzip") ? 2 : 0; /* see codec.h */
+    size_t leeway = 0;
+    if (RS_HAS_ISAL && strstr(a->fault.reason, "gzip")) { /* the exception in codec.h */
+        leeway = strstr(a->fault.reason, "cannot be decoded") ? 260 : 2;
+    }
     return rs_max(a->text.size, b->text.size) - shared <= leeway &&
            rs_bytes_equal((rs_bytes){a->text.data, shared}, (rs_bytes){b->text.data, shared}) &&
            a->fault.status == b->fault.status && a->fault.offset == b->fault.offset &&

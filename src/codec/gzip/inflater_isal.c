@@ -23,12 +23,20 @@ bool rs_inflater_start(rs_inflater *inflater)
     inflater->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
     inflater->result = RS_INFLATE_MORE;
     inflater->pending = (rs_bytes){0};
-    /*
-     * When a match reaches before the member, ISA-L reports it as written, which would hand out
-     * stale memory. With zeros to reach into, such damage is left to the checksum.
-     */
+    /* With zeros before the member no match is too far, which leaves that to the checksum. */
     static const uint8_t zeros[ISAL_DEF_HIST_SIZE];
     return isal_inflate_set_dict(&inflater->state, (uint8_t *)zeros, sizeof zeros) == COMP_OK;
+}
+
+/*
+ * ISA-L may count a match whose distance is invalid as written, which would hand out stale memory.
+ * It does not say how long the match was, so the longest is taken off the end.
+ */
+static void withdraw_last_match(rs_bytes *pending, size_t *written)
+{
+    size_t from_pending = rs_min(pending->size, ISAL_DEF_MAX_MATCH);
+    pending->size -= from_pending;
+    *written -= rs_min(*written, ISAL_DEF_MAX_MATCH - from_pending);
 }
 
 static void inflate_some(rs_inflater *inflater, rs_cursor *in, rs_space *out)
@@ -41,8 +49,7 @@ static void inflate_some(rs_inflater *inflater, rs_cursor *in, rs_space *out)
     state->next_out = out->data;
     state->avail_out = (uint32_t)room;
     int status = isal_inflate(state);
-    rs_cursor_advance(in, offered - state->avail_in);
-    rs_space_advance(out, room - state->avail_out);
+    size_t written = room - state->avail_out;
 
     if (status == ISAL_INCORRECT_CHECKSUM) {
         inflater->result = RS_INFLATE_BAD_CHECKSUM;
@@ -50,9 +57,14 @@ static void inflate_some(rs_inflater *inflater, rs_cursor *in, rs_space *out)
         inflater->result = RS_INFLATE_BAD_DATA;
         inflater->pending = (rs_bytes){state->tmp_out_buffer + state->tmp_out_processed,
                                        (size_t)(state->tmp_out_valid - state->tmp_out_processed)};
+        if (status != ISAL_INVALID_BLOCK) {
+            withdraw_last_match(&inflater->pending, &written);
+        }
     } else if (state->block_state == ISAL_BLOCK_FINISH) {
         inflater->result = RS_INFLATE_END;
     }
+    rs_cursor_advance(in, offered - state->avail_in);
+    rs_space_advance(out, written);
 }
 
 rs_inflate_result rs_inflater_run(rs_inflater *inflater, rs_cursor *in, rs_space *out)
