@@ -26,6 +26,10 @@ typedef struct rs_index_space {
 
 #define RS_INDEX_SLACK 128
 
+/* Fills all of *cells from a prefix of text, never empty. Returns the line ends in it. */
+typedef size_t rs_index_function(const rs_layout *layout, rs_bytes text,
+                                 const rs_index_space *space, rs_cells *cells);
+
 typedef struct rs_grammar {
     const char *name;
 
@@ -48,9 +52,7 @@ typedef struct rs_grammar {
     /* Private working memory for index and observe; NULL for none. */
     size_t (*work_bytes)(const rs_layout *layout);
 
-    /* Fills all of *cells from a prefix of text, never empty. Returns the line ends in it. */
-    size_t (*index)(const rs_layout *layout, rs_bytes text, const rs_index_space *space,
-                    rs_cells *cells);
+    rs_index_function *index;
 
     /* The tally that any one record of up to record_bytes fits, or enough to pass --max-columns. */
     size_t (*tally_bytes)(const rs_layout *layout, size_t record_bytes);
@@ -67,5 +69,23 @@ extern const rs_grammar rs_lines_grammar;
 extern const rs_grammar rs_raw_grammar;
 
 const rs_grammar *rs_grammar_of(rs_format_id format);
+
+/* For bind: the memory for rs_bind_columns, a multiple of 64. */
+size_t rs_slots_bytes(const rs_plan *plan);
+
+/*
+ * For bind, where every record has these fields: sets the stride, and the slots if there is a
+ * plan. Fails for a name that the plan does not know and does not ignore.
+ */
+int rs_bind_columns(rs_layout *layout, const rs_bytes *names, size_t count, void *slots_memory,
+                    rs_fault *fault);
+
+/* For index: the cells of the text, with no record yet. */
+rs_cells rs_no_cells(const rs_layout *layout, rs_bytes text, const rs_index_space *space);
+
+/* For observe, by way of index: tallies each slot's values under its name, if there are names. */
+void rs_observe_rows(const rs_layout *layout, rs_bytes text, size_t sample_bytes,
+                     const rs_index_space *space, const rs_bytes *names,
+                     rs_observation *observation);
 
 #endif

@@ -83,6 +83,18 @@ RS_ALWAYS_INLINE size_t rs_write_positions(uint32_t *out, uint64_t bits, uint32_
     return count;
 }
 
+/* The same, for masks that seldom have more than two bits, such as those of line ends. */
+RS_ALWAYS_INLINE size_t rs_write_few_positions(uint32_t *out, uint64_t bits, uint32_t base)
+{
+    size_t count = rs_count_bits(bits);
+    if (count > 2) {
+        return rs_write_positions(out, bits, base);
+    }
+    ((volatile uint32_t *)out)[0] = base + rs_lowest_bit(bits);
+    ((volatile uint32_t *)out)[1] = base + rs_lowest_bit(bits & (bits - 1));
+    return count;
+}
+
 /*
  * The bytes that follow an escape byte which is not itself escaped. *carry is 1 if the block's
  * first byte is such a byte, else 0, and is updated for the next block.

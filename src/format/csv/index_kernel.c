@@ -1,0 +1,225 @@
+/*
+ * Indexes CSV a stretch at a time. One pass lists where fields and records end; a second copies
+ * each record that has the right number of fields into the marks. Neither has a branch that
+ * depends on where a record ends. Any other record is left to rs_csv_read_record.
+ */
+#include <string.h>
+
+#include "format/csv/csv.h"
+#include "format/csv/scanner.h"
+#include "simd/count.h"
+#include "simd/utf8.h"
+
+#define MARKS_PER_COPY 8
+
+typedef struct indexer {
+    const rs_layout *layout;
+    const rs_index_space *space;
+    rs_bytes text;
+    rs_cells *cells;
+    size_t offset; /* the start of the next record */
+    size_t line_count;
+} indexer;
+
+typedef struct stretch {
+    uint32_t *field_ends; /* the entry before the first is the mark before the stretch */
+    uint32_t *record_ends;
+    size_t field_count;
+    size_t record_count;
+    size_t line_count; /* up to end */
+    size_t end;        /* of the last block, which may reach into the padding */
+} stretch;
+
+/* Where the scanner's view stops being enough: a comment, or text after a closing quote. */
+RS_ALWAYS_INLINE uint64_t find_obstacles(const rs_csv_masks *masks, const uint8_t *data)
+{
+    uint64_t crlf =
+        rs_block_equal(rs_block_load(data), '\r') & rs_block_equal(rs_block_load(data + 1), '\n');
+    return (masks->trailers & ~crlf) | masks->comments;
+}
+
+RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, const indexer *self, stretch *out)
+{
+    const uint8_t *text = self->text.data;
+    size_t limit = self->text.size;
+    uint32_t *field_end = out->field_ends;
+    uint32_t *record_end = out->record_ends;
+    const uint32_t *enough = field_end + rs_csv_stretch_fields(self->layout->stride - 1);
+    rs_csv_carry carry = RS_CSV_RECORD_START;
+    uint64_t quotes = 0;
+    uint64_t rewrites = 0;
+    size_t line_count = 0;
+    size_t offset = self->offset;
+    do {
+        rs_csv_masks masks = rs_csv_scan(symbols, &carry, text + offset, RS_BLOCK_BYTES);
+        if (RS_UNLIKELY(masks.trailers | masks.comments)) {
+            uint64_t obstacles = find_obstacles(&masks, text + offset);
+            if (obstacles) {
+                limit = rs_min(limit, offset + rs_lowest_bit(obstacles));
+            }
+        }
+        quotes |= masks.quotes;
+        rewrites |= masks.rewrites;
+        line_count += rs_count_bits(masks.line_ends);
+        record_end += rs_write_few_positions(record_end, masks.record_ends, (uint32_t)offset);
+        field_end += rs_write_positions(field_end, masks.field_ends, (uint32_t)offset);
+        offset += RS_BLOCK_BYTES;
+    } while (offset < limit && field_end < enough);
+    while (record_end > out->record_ends && record_end[-1] >= limit) {
+        record_end--;
+    }
+    out->field_ends[-1] = (uint32_t)self->offset - 1;
+    out->field_count = (size_t)(field_end - out->field_ends);
+    out->record_count = (size_t)(record_end - out->record_ends);
+    out->line_count = line_count;
+    out->end = offset;
+    self->cells->has_no_quotes &= !quotes;
+    self->cells->has_no_escapes &= !rewrites;
+}
+
+static __attribute__((noinline)) void list_ends(const indexer *self, stretch *out)
+{
+    rs_csv_symbols symbols = rs_csv_symbols_of(&self->layout->dialect);
+    if (symbols.is_plain) {
+        list_ends_with(rs_csv_plain_symbols(symbols), self, out);
+    } else {
+        list_ends_with(symbols, self, out);
+    }
+}
+
+/* Takes one record of any kind. Returns false if there is no room for it. */
+static bool take_any_record(indexer *self)
+{
+    rs_cells *cells = self->cells;
+    if (cells->row_count == self->space->row_capacity) {
+        return false;
+    }
+    size_t field_count = cells->stride - 1;
+    uint32_t *marks = cells->marks + cells->row_count * cells->stride;
+    rs_csv_record record = rs_csv_read_record(&self->layout->dialect, self->text, self->offset,
+                                              marks + 1, field_count);
+    bool is_null_row = field_count == 1 && record.end == record.begin;
+    if (record.is_comment || (record.is_blank && !is_null_row)) {
+        /* Neither a row nor a flaw. */
+    } else if (record.field_count == field_count && !record.culprit.trouble) {
+        marks[0] = (uint32_t)record.begin - 1;
+        cells->row_count++;
+    } else if (cells->flaw_count < self->space->flaw_capacity) {
+        rs_flaw *flaw = &self->space->flaws[cells->flaw_count++];
+        rs_csv_describe_flaw(self->layout, &record, flaw);
+        flaw->rows_before = (uint32_t)cells->row_count;
+    } else {
+        return false;
+    }
+    self->offset = record.next;
+    return true;
+}
+
+/* Takes rows from the listed records, up to the first that is irregular. Returns how many. */
+static size_t take_regular_rows(indexer *self, const uint32_t *field_ends,
+                                const uint32_t *record_ends, size_t most)
+{
+    const uint8_t *text = self->text.data;
+    size_t field_count = self->cells->stride - 1;
+    uint32_t *marks = self->cells->marks + self->cells->row_count * (field_count + 1);
+    const uint32_t *from = field_ends - 1;
+    bool has_escapes = self->layout->dialect.syntax.escape;
+    size_t taken = 0;
+    for (; taken < most && from[field_count] == record_ends[taken]; taken++) {
+        uint32_t last_begin = from[field_count - 1] + 1;
+        uint32_t end = from[field_count];
+        if (field_count == 1 && (text[last_begin] == ' ' || text[last_begin] == '\t')) {
+            break; /* it may be blank */
+        }
+        for (size_t i = 0; i < field_count; i += MARKS_PER_COPY) {
+            memcpy(marks + i, from + i, MARKS_PER_COPY * sizeof *marks);
+        }
+        const uint8_t *line_end = text + end;
+        if (line_end[-1] == '\r' && end > last_begin) {
+            end =
+                has_escapes || line_end[-2] == '\r'
+                    ? (uint32_t)rs_csv_strip_returns(&self->layout->dialect, text, last_begin, end)
+                    : end - 1;
+        }
+        marks[field_count] = end;
+        marks += field_count + 1;
+        from += field_count;
+    }
+    self->cells->row_count += taken;
+    self->offset = (uint32_t)(from[0] + 1);
+    return taken;
+}
+
+/* Returns false if it ran out of room. */
+static bool take_listed_records(indexer *self, const stretch *listed)
+{
+    size_t field_count = self->cells->stride - 1;
+    size_t field = 0;
+    for (size_t record = 0; record < listed->record_count; record++) {
+        size_t most = rs_min(rs_min(listed->record_count - record,
+                                    self->space->row_capacity - self->cells->row_count),
+                             (listed->field_count - field) / field_count);
+        size_t taken =
+            take_regular_rows(self, listed->field_ends + field, listed->record_ends + record, most);
+        record += taken;
+        field += taken * field_count;
+        if (record == listed->record_count) {
+            break;
+        }
+        if (!take_any_record(self)) {
+            return false;
+        }
+        while (listed->field_ends[field] != listed->record_ends[record]) {
+            field++;
+        }
+        field++;
+    }
+    return true;
+}
+
+static size_t count_lines(const indexer *self, size_t begin, size_t end)
+{
+    return RS_KERNEL(rs_byte_count)((rs_bytes){self->text.data + begin, end - begin},
+                                    (uint8_t)self->layout->dialect.line_end);
+}
+
+/* Returns false if it ran out of room. */
+static bool take_stretch(indexer *self, stretch *listed)
+{
+    size_t begin = self->offset;
+    list_ends(self, listed);
+    if (listed->record_count > 0) {
+        bool has_room = take_listed_records(self, listed);
+        self->line_count += listed->line_count - count_lines(self, self->offset, listed->end);
+        return has_room;
+    }
+    if (!take_any_record(self)) {
+        return false;
+    }
+    self->line_count += count_lines(self, begin, self->offset);
+    if (self->offset > listed->end) {
+        /* The scanner has not seen all of this record. */
+        self->cells->has_no_quotes = false;
+        self->cells->has_no_escapes = false;
+    }
+    return true;
+}
+
+size_t RS_KERNEL(rs_csv_index)(const rs_layout *layout, rs_bytes text, const rs_index_space *space,
+                               rs_cells *cells)
+{
+    *cells = rs_no_cells(layout, text, space);
+    cells->has_no_quotes = true;
+    cells->has_no_escapes = true;
+    indexer self = {.layout = layout, .space = space, .text = text, .cells = cells};
+    uint32_t *lists = (uint32_t *)space->work.data;
+    stretch listed = {.field_ends = lists + 1,
+                      .record_ends = lists + rs_csv_list_capacity(layout->stride - 1)};
+    bool has_room = true;
+    while (has_room && self.offset < text.size) {
+        has_room = take_stretch(&self, &listed);
+    }
+    cells->text.size = self.offset;
+    cells->is_valid_utf8 = RS_KERNEL(rs_utf8_check)(cells->text);
+    return self.line_count;
+}
