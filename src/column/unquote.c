@@ -134,7 +134,7 @@ size_t rs_json_unescape(rs_bytes inside, uint8_t *out)
         const uint8_t *escape = memchr(rest.data + 1, '\\', rest.size - 1);
         size_t run = escape ? (size_t)(escape - rest.data) : rest.size;
         if (out) {
-            memcpy(out + size, rest.data, run);
+            memmove(out + size, rest.data, run);
         }
         size += run;
         at += run;

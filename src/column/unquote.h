@@ -10,8 +10,10 @@ rs_bytes rs_trim_spaces(rs_bytes text);
 /* What lies inside the padding and the quotes of a CSV cell, with its escapes as they are. */
 rs_bytes rs_csv_inside(const rs_syntax *syntax, rs_bytes cell, bool *is_quoted);
 
-/* Resolves the escapes of what rs_csv_inside gave. Writes at most inside.size bytes, and returns
- * how many; with out NULL it only counts. */
+/*
+ * Resolves the escapes of what rs_csv_inside gave. Writes at most inside.size bytes, and returns
+ * how many. out may be inside.data, or NULL to count only.
+ */
 size_t rs_csv_unescape(const rs_syntax *syntax, rs_bytes inside, bool is_quoted, uint8_t *out);
 
 /* Both steps. The text stays in the file's encoding. */
@@ -19,14 +21,11 @@ size_t rs_csv_unquote(const rs_syntax *syntax, rs_bytes cell, uint8_t *out);
 
 /*
  * Decodes what lies between the quotes of a valid JSON string. Writes at most inside.size bytes,
- * and returns how many; with out NULL it only counts.
+ * and returns how many. out may be inside.data, or NULL to count only.
  */
 size_t rs_json_unescape(rs_bytes inside, uint8_t *out);
 
-/*
- * Writes at most 3 * text.size bytes of UTF-8, and returns how many; with out NULL it only
- * counts. text may be the end of the bytes that are written.
- */
+/* Writes at most 3 * text.size bytes, and returns how many. out may be NULL to count only. */
 size_t rs_cp1252_to_utf8(rs_bytes text, uint8_t *out);
 
 #endif

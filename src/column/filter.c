@@ -1,0 +1,256 @@
+#include "column/filter.h"
+
+#include "column/moment.h"
+#include "column/rounding.h"
+#include "column/unquote.h"
+#include "core/text.h"
+
+static bool is_float(rs_kind kind)
+{
+    return kind == RS_KIND_FLOAT32 || kind == RS_KIND_FLOAT64;
+}
+
+/* The binders return NULL, or the cure for a literal that they cannot take. */
+static const char *bind_number(rs_condition *condition, rs_bytes literal)
+{
+    const rs_type *type = &condition->source.type;
+    rs_number number;
+    if (!rs_number_read(literal, '.', &number) || number.group_mark ||
+        number.form == RS_NUMBER_NAN) {
+        return "write a number such as 1234.5";
+    }
+    bool is_exact = true;
+    if (!is_float(type->kind)) {
+        if (!rs_number_scale(&number, type->scale, &condition->whole, &is_exact)) {
+            rs_int128 beyond_all = (rs_int128)3 << 125;
+            condition->whole = number.is_negative ? -beyond_all : beyond_all;
+        }
+        condition->tie = is_exact ? RS_EQUAL : RS_LESS;
+        return NULL;
+    }
+    /* A fraction is rounded as the column's values are, so that = 0.1 finds 0.1. */
+    float narrow = 0;
+    bool is_narrow = type->kind == RS_KIND_FLOAT32;
+    if (!rs_number_round(&number, is_narrow, is_narrow ? (void *)&narrow : &condition->real)) {
+        return "write a number within the type's range";
+    }
+    condition->real = is_narrow ? narrow : condition->real;
+    rs_int128 whole;
+    if (number.form == RS_NUMBER_INTEGER && rs_number_scale(&number, 0, &whole, &is_exact) &&
+        (rs_int128)condition->real != whole) {
+        condition->tie = (rs_int128)condition->real < whole ? RS_LESS : RS_GREATER;
+    }
+    return NULL;
+}
+
+static const char *bind_moment(rs_condition *condition, rs_bytes literal)
+{
+    const rs_type *type = &condition->source.type;
+    rs_moment moment;
+    bool is_exact;
+    if (!rs_moment_read(literal, &moment) ||
+        !rs_moment_scale(&moment, type, &condition->whole, &is_exact)) {
+        return "write it as 2024-01-31 or '2024-01-31 12:00:00'";
+    }
+    condition->tie = is_exact ? RS_EQUAL : RS_LESS;
+    return moment.has_offset && !type->is_utc ? "leave out the offset, as the column has none"
+                                              : NULL;
+}
+
+static const char *bind_bool(rs_condition *condition, rs_bytes literal)
+{
+    const rs_token token = {.kind = RS_TOKEN_UNTYPED, .text = literal};
+    uint8_t value = 0;
+    rs_outcome outcome = rs_token_convert(&token, &(rs_type){.kind = RS_KIND_BOOL}, &value);
+    condition->whole = value;
+    return outcome == RS_OUTCOME_VALUE ? NULL : "write true or false";
+}
+
+int rs_condition_bind(rs_condition *condition, rs_fault *fault)
+{
+    const rs_clause *clause = condition->clause;
+    const rs_type *type = &condition->source.type;
+    if (rs_kind_is_text(type->kind) || clause->test > RS_TEST_CONTAINS) {
+        return 0;
+    }
+    char column[96];
+    char type_name[32];
+    rs_printable(column, sizeof column, clause->column);
+    rs_type_name(type, type_name);
+    if (clause->test == RS_TEST_CONTAINS) {
+        return rs_fail(fault, RINGSCAN_BAD_USAGE,
+                       "--where cannot look for text in the %s column \"%s\"; use --type %s=text",
+                       type_name, column, column);
+    }
+    rs_bytes literal = rs_trim_spaces(clause->literal);
+    condition->tie = RS_EQUAL;
+    const char *cure = type->kind == RS_KIND_BOOL  ? bind_bool(condition, literal)
+                       : type->kind < RS_KIND_DATE ? bind_number(condition, literal)
+                                                   : bind_moment(condition, literal);
+    char shown[96];
+    return !cure ? 0
+                 : rs_fail(fault, RINGSCAN_BAD_USAGE,
+                           "--where cannot compare the %s column \"%s\" with \"%s\"; %s", type_name,
+                           column, rs_printable(shown, sizeof shown, literal), cure);
+}
+
+typedef union tile_values {
+    int8_t int8[RS_TILE_ROWS];
+    int16_t int16[RS_TILE_ROWS];
+    int32_t int32[RS_TILE_ROWS];
+    int64_t int64[RS_TILE_ROWS];
+    rs_int128 int128[RS_TILE_ROWS];
+    float float32[RS_TILE_ROWS];
+    double float64[RS_TILE_ROWS];
+} tile_values;
+
+static rs_int128 exact_value(const tile_values *values, rs_kind kind, size_t i)
+{
+    switch (kind) {
+    case RS_KIND_BOOL:
+    case RS_KIND_UINT8:
+        return (uint8_t)values->int8[i];
+    case RS_KIND_INT8:
+        return values->int8[i];
+    case RS_KIND_UINT16:
+        return (uint16_t)values->int16[i];
+    case RS_KIND_INT16:
+        return values->int16[i];
+    case RS_KIND_UINT32:
+        return (uint32_t)values->int32[i];
+    case RS_KIND_INT32:
+    case RS_KIND_DATE:
+        return values->int32[i];
+    case RS_KIND_UINT64:
+        return (uint64_t)values->int64[i];
+    case RS_KIND_DECIMAL128:
+        return values->int128[i];
+    default:
+        return values->int64[i];
+    }
+}
+
+/* The rows that pass, from those whose value is below, at and above what stands for the literal. */
+static uint64_t passing_rows(const rs_condition *condition, uint64_t below, uint64_t at,
+                             uint64_t above)
+{
+    unsigned passing = condition->clause->passing;
+    return (passing & RS_LESS ? below : 0) | (passing & condition->tie ? at : 0) |
+           (passing & RS_GREATER ? above : 0) |
+           (passing & RS_UNORDERED ? ~(below | at | above) : 0);
+}
+
+static uint64_t test_fixed(const rs_condition *condition, const rs_rows *rows, rs_converted *result)
+{
+    tile_values values;
+    rs_kind kind = condition->source.type.kind;
+    rs_convert_fixed(rows, &condition->source, &values, result);
+    uint64_t below = 0;
+    uint64_t at = 0;
+    uint64_t above = 0;
+    for (size_t i = rows->count; is_float(kind) && i-- > 0;) {
+        double value = kind == RS_KIND_FLOAT32 ? values.float32[i] : values.float64[i];
+        below = 2 * below + (value < condition->real);
+        at = 2 * at + (value == condition->real);
+        above = 2 * above + (value > condition->real);
+    }
+    for (size_t i = rows->count; !is_float(kind) && i-- > 0;) {
+        rs_int128 value = exact_value(&values, kind, i);
+        below = 2 * below + (value < condition->whole);
+        above = 2 * above + (value > condition->whole);
+    }
+    return passing_rows(condition, below, is_float(kind) ? at : ~(below | above), above);
+}
+
+static bool text_passes(const rs_clause *clause, rs_bytes text)
+{
+    rs_bytes literal = clause->literal;
+    if (clause->test == RS_TEST_CONTAINS) {
+        return memmem(text.data, text.size, literal.data, literal.size) != NULL;
+    }
+    int order = memcmp(text.data, literal.data, rs_min(text.size, literal.size));
+    order = order != 0 ? order : (text.size > literal.size) - (text.size < literal.size);
+    return clause->passing & (order < 0 ? RS_LESS : order > 0 ? RS_GREATER : RS_EQUAL);
+}
+
+static uint64_t test_text(const rs_condition *condition, const rs_rows *rows, uint64_t wanted,
+                          rs_space work, rs_converted *result)
+{
+    int32_t offsets[RS_TILE_ROWS + 1] = {0};
+    rs_convert_text(rows, &condition->source, (rs_text_sink){offsets, work.data}, result);
+    uint64_t passed = 0;
+    wanted &= condition->clause->test <= RS_TEST_CONTAINS ? result->valid : 0;
+    for (; wanted; wanted &= wanted - 1) {
+        size_t i = (size_t)__builtin_ctzll(wanted);
+        rs_bytes text = {work.data + offsets[i], (size_t)(offsets[i + 1] - offsets[i])};
+        passed |= (uint64_t)text_passes(condition->clause, text) << i;
+    }
+    return passed;
+}
+
+/* A row is judged by the first condition that it fails or has a misfit in. Returns those kept. */
+static uint64_t test_tile(const rs_condition *condition, const rs_rows *rows, rs_space work,
+                          uint64_t *bad, rs_misfit misfits[RS_TILE_ROWS])
+{
+    uint64_t passing = rs_first_rows(rows->count);
+    for (*bad = 0; condition && passing; condition = condition->next) {
+        rs_converted result;
+        uint64_t passed = rs_kind_is_text(condition->source.type.kind)
+                              ? test_text(condition, rows, passing, work, &result)
+                              : test_fixed(condition, rows, &result);
+        rs_note_misfits(misfits, result.bad & passing, &condition->source, &result);
+        *bad |= result.bad & passing;
+        rs_test test = condition->clause->test;
+        passing &= test == RS_TEST_NULL       ? ~(result.valid | result.bad)
+                   : test == RS_TEST_NOT_NULL ? result.valid
+                                              : result.valid & passed;
+    }
+    return passing | *bad;
+}
+
+static bool texts_fit(const rs_condition *condition, const rs_rows *rows, rs_space work)
+{
+    for (; condition; condition = condition->next) {
+        if (rs_kind_is_text(condition->source.type.kind) &&
+            rs_text_bound(rows, &condition->source) + RS_COPY_SLACK > work.size) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void move_row(const rs_cells *cells, size_t to, size_t from)
+{
+    memmove(cells->marks + to * cells->stride, cells->marks + from * cells->stride,
+            cells->stride * sizeof *cells->marks);
+}
+
+size_t rs_filter_rows(const rs_condition *conditions, const rs_rows *rows, rs_space work,
+                      rs_origin *origins, bool *is_cut)
+{
+    size_t kept_count = 0;
+    rs_rows tile = *rows;
+    for (*is_cut = false; tile.first < rows->count; tile.first += tile.count) {
+        tile.count = rs_min(rows->count - tile.first, RS_TILE_ROWS);
+        while (tile.count > 0 && !texts_fit(conditions, &tile, work)) {
+            tile.count /= 2;
+        }
+        if (tile.count == 0) {
+            *is_cut = true;
+            origins[kept_count] = (rs_origin){.row = (uint32_t)tile.first};
+            move_row(rows->cells, kept_count, tile.first);
+            break;
+        }
+        uint64_t bad;
+        rs_misfit misfits[RS_TILE_ROWS];
+        for (uint64_t kept = test_tile(conditions, &tile, work, &bad, misfits); kept;
+             kept &= kept - 1) {
+            size_t i = (size_t)__builtin_ctzll(kept);
+            rs_misfit misfit = bad >> i & 1 ? misfits[i] : (rs_misfit){0};
+            origins[kept_count] =
+                (rs_origin){misfit.source, (uint32_t)(tile.first + i), misfit.outcome};
+            move_row(rows->cells, kept_count++, tile.first + i);
+        }
+    }
+    return kept_count;
+}

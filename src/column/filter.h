@@ -1,0 +1,38 @@
+/* Choosing rows by the conditions of --where, before other columns are converted. */
+#ifndef RS_COLUMN_FILTER_H
+#define RS_COLUMN_FILTER_H
+
+#include "column/convert.h"
+#include "column/where.h"
+
+/* A clause, with its literal in the terms of its column. */
+typedef struct rs_condition {
+    struct rs_condition *next;
+    const rs_clause *clause;
+    rs_source source;
+    /* A value of the column's type with no other between it and the literal. */
+    rs_int128 whole;
+    double real;  /* the same, for floats */
+    unsigned tie; /* how that value stands to the literal */
+} rs_condition;
+
+/* Completes a condition from its clause and source. Fails for a test that does not suit the type.
+ */
+int rs_condition_bind(rs_condition *condition, rs_fault *fault);
+
+/* A row that is kept. */
+typedef struct rs_origin {
+    const rs_source *bad_source; /* NULL unless a condition met a misfit */
+    uint32_t row;                /* as it was indexed */
+    rs_outcome outcome;
+} rs_origin;
+
+/*
+ * Of all the rows, keeps those that pass or are bad: moves their marks to the front, writes their
+ * origins, and returns how many. Where a cell's text does not fit work, it stops, sets *is_cut, and
+ * keeps that row too, without counting it.
+ */
+size_t rs_filter_rows(const rs_condition *conditions, const rs_rows *rows, rs_space work,
+                      rs_origin *origins, bool *is_cut);
+
+#endif

@@ -1,0 +1,21 @@
+/* Making JSON of text that did not come from JSON. Nothing here needs padding. */
+#ifndef RS_COLUMN_JSON_TEXT_H
+#define RS_COLUMN_JSON_TEXT_H
+
+#include "core/base.h"
+
+/* Whether text, which is UTF-8, is one JSON value, nested no deeper than 256. */
+bool rs_is_json(rs_bytes text);
+
+/* The most bytes that one byte takes inside a JSON string. */
+#define RS_JSON_MOST_ESCAPED ((size_t)6)
+
+static inline size_t rs_json_escaped_size(uint8_t byte)
+{
+    return byte < 0x20 ? RS_JSON_MOST_ESCAPED : byte == '"' || byte == '\\' ? 2 : 1;
+}
+
+/* Turns text into a JSON string where it lies, which has room, and returns the new size. */
+size_t rs_json_quote(uint8_t *text, size_t size);
+
+#endif
