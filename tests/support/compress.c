@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <lz4.h>
 #include <lz4frame.h>
+#include <malloc.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -20,17 +21,14 @@ typedef struct job {
 
 void append_bytes(rs_space *buffer, const void *data, size_t size)
 {
-    /* A capacity that follows from the size keeps appending linear without a field for it. */
-    size_t capacity = 64;
-    while (capacity < buffer->size + size) {
-        capacity *= 2;
+    if (!buffer->data || malloc_usable_size(buffer->data) < buffer->size + size) {
+        buffer->data = realloc(buffer->data, 2 * (buffer->size + size) + 1);
+        require(buffer->data);
     }
-    uint8_t *grown = realloc(buffer->data, capacity);
-    require(grown);
     if (size > 0) {
-        memcpy(grown + buffer->size, data, size);
+        memcpy(buffer->data + buffer->size, data, size);
+        buffer->size += size;
     }
-    *buffer = (rs_space){grown, buffer->size + size};
 }
 
 void append_le32(rs_space *buffer, uint32_t value)

@@ -5,7 +5,7 @@
 #include "support/random.h"
 #include "support/testing.h"
 
-enum { UNCUT_OUT_BYTES = 256 << 10 };
+enum { UNCUT_OUT_BYTES = 96 << 10 };
 
 typedef struct found_piece {
     rs_piece begun; /* as it was at BEGIN, which is all that a decoder may rely on */
@@ -85,20 +85,32 @@ static void walk(run *self)
     rs_walker_finish(&walker, &self->walk_fault);
 }
 
+/* Reused as a scan reuses it, with whatever the last piece left there. */
+static void *take_workspace(run *self, size_t size)
+{
+    static rs_space kept;
+    if (kept.size != size) {
+        free(kept.data);
+        kept = (rs_space){aligned_alloc(64, rs_round_up(size, 64)), size};
+        require(kept.data);
+    }
+    memset(kept.data, (int)random_below(&self->random, 256), rs_min(size, RS_KIB));
+    return kept.data;
+}
+
 static void decode(run *self, found_piece *piece)
 {
-    void *workspace = NULL;
-    require(posix_memalign(&workspace, 64, piece->begun.workspace_bytes) == 0);
-    memset(workspace, (int)random_below(&self->random, 256),
-           rs_min(piece->begun.workspace_bytes, 4 * RS_KIB));
+    void *workspace = take_workspace(self, piece->begun.workspace_bytes);
+    size_t most_room = self->plan.most_out_bytes > 0 ? self->plan.most_out_bytes : UNCUT_OUT_BYTES;
+    uint8_t *buffer = malloc(most_room);
+    require(buffer);
     int status = rs_decoder_start(&piece->begun, workspace, &piece->fault);
     size_t at = piece->begun.stored_offset;
     size_t end = at + piece->body_bytes;
     for (bool is_full = true; status == 0 && (at < end || is_full);) {
         rs_space input = next_input(self, at, end);
         size_t room = cut(self, self->plan.most_out_bytes, UNCUT_OUT_BYTES);
-        rs_space out = {malloc(room), room};
-        require(out.data);
+        rs_space out = {buffer + most_room - room, room};
         rs_decode_progress progress;
         status = rs_decoder_run(workspace, bytes_in(input), out, &progress, &piece->fault);
         require(progress.taken <= input.size && progress.written <= room);
@@ -107,13 +119,12 @@ static void decode(run *self, found_piece *piece)
         append_bytes(&piece->text, out.data, progress.written);
         at += progress.taken;
         free(input.data);
-        free(out.data);
     }
     if (status == 0 && !piece->is_abandoned) {
         status = rs_decoder_finish(workspace, &piece->fault);
     }
     require(status == piece->fault.status);
-    free(workspace);
+    free(buffer);
 }
 
 static void decode_in_random_order(run *self)

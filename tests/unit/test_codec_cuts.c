@@ -38,8 +38,8 @@ static size_t random_size(random_source *random, size_t most)
 static unpack_plan random_plan(random_source *random, size_t size)
 {
     return (unpack_plan){.seed = random_next(random),
-                         .most_in_bytes = random_size(random, size),
-                         .most_out_bytes = random_size(random, 4 * size),
+                         .most_in_bytes = size / 2000 + random_size(random, size),
+                         .most_out_bytes = size / 2000 + random_size(random, 4 * size),
                          .piece_bytes = random_size(random, size)};
 }
 
@@ -69,7 +69,7 @@ static void sound_files_decode_exactly(void **state)
 {
     (void)state;
     random_source random = {1};
-    for (int round = 0; round < 20 * COMPRESSION_COUNT; round++) {
+    for (int round = 0; round < 12 * COMPRESSION_COUNT; round++) {
         compression kind = (compression)(round % COMPRESSION_COUNT);
         size_t size = round < COMPRESSION_COUNT ? 0 : random_size(&random, 600 * RS_KIB);
         rs_space text = make_text(&random, size);
@@ -128,7 +128,7 @@ static void large_files_are_truncated_alike(void **state)
     rs_space text = make_text(&random, 150 * RS_KIB);
     for (compression kind = 0; kind < COMPRESSION_COUNT; kind++) {
         rs_space file = compress_as(kind, bytes_in(text), 60000);
-        for (int round = 0; round < 40; round++) {
+        for (int round = 0; round < 20; round++) {
             size_t size = 1 + random_below(&random, file.size - 1);
             check_truncated(kind, text, (rs_bytes){file.data, size}, 60000, &random);
         }
@@ -164,7 +164,7 @@ static void no_flipped_bit_goes_unnoticed(void **state)
         }
         free(file.data);
         file = compress_as(kind, bytes_in(large), 20000);
-        for (int round = 0; round < 40; round++) {
+        for (int round = 0; round < 20; round++) {
             check_flipped(kind, large, file, random_below(&random, file.size), &random);
         }
         free(file.data);

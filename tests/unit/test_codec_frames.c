@@ -249,6 +249,18 @@ static void gzip_headers_and_trailers_are_checked(void **state)
     }
 }
 
+/* ISA-L miscounts its input and output after this one. */
+static void an_invalid_distance_code_adds_no_bytes(void **state)
+{
+    (void)state;
+    static const uint8_t filler[1000];
+    rs_space file = {0};
+    ADD(&file, "\x1F\x8B\x08\0\0\0\0\0\0\3");
+    ADD(&file, "\x1B\x7D"); /* fixed codes: length 258, then distance code 30 */
+    append_bytes(&file, filler, sizeof filler);
+    expect_fault(&file, "", "cannot be decoded", 0);
+}
+
 static void bgzf_is_held_to_its_sizes_and_its_last_member(void **state)
 {
     (void)state;
@@ -285,6 +297,7 @@ int main(void)
         cmocka_unit_test(odd_lz4_frames_are_read_or_refused),
         cmocka_unit_test(a_full_lz4_block_decodes_in_place),
         cmocka_unit_test(gzip_headers_and_trailers_are_checked),
+        cmocka_unit_test(an_invalid_distance_code_adds_no_bytes),
         cmocka_unit_test(bgzf_is_held_to_its_sizes_and_its_last_member),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

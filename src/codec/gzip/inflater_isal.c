@@ -43,13 +43,13 @@ static void inflate_some(rs_inflater *inflater, rs_cursor *in, rs_space *out)
 {
     struct inflate_state *state = &inflater->state;
     size_t offered = rs_min(in->size, RS_INFLATE_MAX_BYTES);
-    size_t room = rs_min(out->size, RS_INFLATE_MAX_BYTES);
     state->next_in = (uint8_t *)in->data;
     state->avail_in = (uint32_t)offered;
     state->next_out = out->data;
-    state->avail_out = (uint32_t)room;
+    state->avail_out = (uint32_t)rs_min(out->size, RS_INFLATE_MAX_BYTES);
     int status = isal_inflate(state);
-    size_t written = room - state->avail_out;
+    /* After a failure, avail_in and avail_out are off by the decoder's safety margins. */
+    size_t written = (size_t)(state->next_out - out->data);
 
     if (status == ISAL_INCORRECT_CHECKSUM) {
         inflater->result = RS_INFLATE_BAD_CHECKSUM;
@@ -63,7 +63,7 @@ static void inflate_some(rs_inflater *inflater, rs_cursor *in, rs_space *out)
     } else if (state->block_state == ISAL_BLOCK_FINISH) {
         inflater->result = RS_INFLATE_END;
     }
-    rs_cursor_advance(in, offered - state->avail_in);
+    rs_cursor_advance(in, status < 0 ? 0 : offered - state->avail_in);
     rs_space_advance(out, written);
 }
 
