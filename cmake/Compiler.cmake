@@ -1,10 +1,15 @@
-# Language, warnings and sanitizers for every target of this project.
+# Language, warnings and sanitizers for every target of this project, and none of a parent's.
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+elseif(NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+  # A parent project that chose no build type still expects a fast scanner.
+  add_compile_options($<$<CONFIG:>:-O2>)
+endif()
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes

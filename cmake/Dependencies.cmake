@@ -15,3 +15,6 @@ else()
   list(APPEND RINGSCAN_MODULES zlib)
 endif()
 pkg_check_modules(RINGSCAN_DEPS REQUIRED IMPORTED_TARGET ${RINGSCAN_MODULES})
+
+# What a program that links the static library must add.
+set(RINGSCAN_LINK_FLAGS ${RINGSCAN_DEPS_LDFLAGS} -pthread)

@@ -11,7 +11,7 @@ target_link_libraries(ringscan_private INTERFACE PkgConfig::RINGSCAN_DEPS Thread
 
 add_library(ringscan_objects OBJECT ${sources})
 target_link_libraries(ringscan_objects PRIVATE ringscan_private)
-set(objects $<TARGET_OBJECTS:ringscan_objects>)
+set(object_libraries ringscan_objects)
 
 # Each kernel is compiled once per instruction set; simd/isa.h picks one at run time.
 set(isas portable)
@@ -21,28 +21,46 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   list(APPEND isas neon)
 endif()
-if(kernels)
 foreach(isa IN LISTS isas)
   string(TOUPPER ${isa} upper_isa)
   add_library(ringscan_${isa} OBJECT ${kernels})
   target_link_libraries(ringscan_${isa} PRIVATE ringscan_private)
   target_compile_definitions(ringscan_${isa} PRIVATE RS_KERNEL_SUFFIX=${isa} RS_KERNEL_${upper_isa})
   target_compile_options(ringscan_${isa} PRIVATE ${${isa}_flags})
-  list(APPEND objects $<TARGET_OBJECTS:ringscan_${isa}>)
+  list(APPEND object_libraries ringscan_${isa})
 endforeach()
-endif()
+list(TRANSFORM object_libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 
 # For the tests, which reach below the public API.
 add_library(ringscan_internal STATIC EXCLUDE_FROM_ALL ${objects})
 target_link_libraries(ringscan_internal PUBLIC ringscan_private)
 
+set(version_script ${PROJECT_SOURCE_DIR}/cmake/ringscan.map)
 add_library(ringscan SHARED ${objects})
-add_library(ringscan_static STATIC ${objects})
-set_target_properties(ringscan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+add_library(ringscan::ringscan ALIAS ringscan)
+set_target_properties(ringscan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LINK_DEPENDS ${version_script})
+target_link_options(ringscan PRIVATE LINKER:--version-script=${version_script} LINKER:--as-needed)
+
+# An archive keeps hidden symbols global, where they would collide with a user's. In one merged
+# object they can be made local.
+set(merged ${CMAKE_CURRENT_BINARY_DIR}/ringscan.o)
+add_custom_command(OUTPUT ${merged}
+                   COMMAND ${CMAKE_LINKER} -r ${objects} -o ${merged}
+                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}
+                   DEPENDS ${object_libraries} ${objects}
+                   COMMAND_EXPAND_LISTS VERBATIM)
+add_library(ringscan_static STATIC ${merged})
+add_library(ringscan::static ALIAS ringscan_static)
+set_target_properties(ringscan_static PROPERTIES EXPORT_NAME static LINKER_LANGUAGE C)
+# Plain flags, so that the installed package needs no pkg-config.
+target_link_libraries(ringscan_static INTERFACE "$<INSTALL_INTERFACE:${RINGSCAN_LINK_FLAGS}>")
+
 foreach(library ringscan ringscan_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME ringscan
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE PkgConfig::RINGSCAN_DEPS Threads::Threads)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:PkgConfig::RINGSCAN_DEPS>
+                                           $<BUILD_INTERFACE:Threads::Threads>)
 endforeach()
