@@ -26,7 +26,7 @@ bool rs_first_record_is_enough(const rs_format_options *options)
            (options->columns.given || options->skip_rows >= 0);
 }
 
-bool rs_is_word(rs_bytes text, const char *word)
+bool rs_spells(rs_bytes text, const char *word)
 {
     size_t same = 0;
     while (same < text.size && word[same] &&
@@ -40,7 +40,7 @@ static bool strip_suffix(rs_bytes *name, const char *suffix)
 {
     size_t size = strlen(suffix);
     if (name->size <= size || name->data[name->size - size - 1] != '.' ||
-        !rs_is_word((rs_bytes){name->data + name->size - size, size}, suffix)) {
+        !rs_spells((rs_bytes){name->data + name->size - size, size}, suffix)) {
         return false;
     }
     name->size -= size + 1;

@@ -31,6 +31,6 @@ static inline uint8_t rs_ascii_lower(uint8_t byte)
 }
 
 /* word is in lower case. */
-bool rs_is_word(rs_bytes text, const char *word);
+bool rs_spells(rs_bytes text, const char *word);
 
 #endif
