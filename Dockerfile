@@ -12,18 +12,34 @@ COPY src src
 COPY bench bench
 RUN cmake -S . -B build -G Ninja -DRINGSCAN_BUILD_TESTS=OFF \
     && cmake --build build \
-    && cmake --install build --strip --prefix /opt/ringscan
+    && cmake --install build --strip --prefix /usr/local
 
-FROM debian:bookworm-slim AS base
+FROM mambaorg/micromamba:2 AS micromamba
+
+FROM debian:bookworm-slim AS peers
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates
+COPY --from=micromamba /bin/micromamba /usr/local/bin/
+COPY scripts/conda-env /usr/local/bin/
+RUN prefix=$(XDG_CACHE_HOME=/opt conda-env) && ln -s "$prefix" /opt/ringscan/peers
+
+FROM build AS compare
+RUN bash -ec 'source scripts/common.sh; install_packages zstd lz4 isal fio time' \
+    && useradd --uid 10001 --create-home ringscan \
+    && chown -R ringscan /src
+COPY --from=peers /opt/ringscan /opt/ringscan
+COPY scripts scripts
+ENV RINGSCAN_CONDA_ENV=/opt/ringscan/peers
+USER 10001
+ENTRYPOINT ["bench/compare/run"]
+
+FROM debian:bookworm-slim AS scan-bench
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends liburing2 libzstd1 liblz4-1 libxxhash0 \
         zlib1g $([ "$(uname -m)" != x86_64 ] || echo libisal2) \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home ringscan \
     && mkdir /data
-COPY --from=build /opt/ringscan/bin/scan-bench /usr/local/bin/
-
-FROM base AS scan-bench
+COPY --from=build /usr/local/bin/scan-bench /usr/local/bin/
 COPY container/entrypoint /usr/local/bin/
 USER 10001
 WORKDIR /data

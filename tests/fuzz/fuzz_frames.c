@@ -92,11 +92,22 @@ static void compare_with_libraries(rs_bytes file, const unpacked *ours)
     }
 }
 
+static compression kind_of(const uint8_t *settings)
+{
+    return (compression)(settings[0] % 16);
+}
+
+/* Legacy lz4 has no checksum, and a skippable frame's length may come to cover a frame. */
+static bool reveals_all_damage(compression kind)
+{
+    return kind < COMPRESSION_COUNT && kind != COMPRESS_LZ4_LEGACY && kind != COMPRESS_PZSTD;
+}
+
 /* Few random inputs get past a magic and a checksum, so most are compressed and then damaged. */
 static rs_space make_file(const uint8_t *settings, rs_bytes input, random_source *random)
 {
     rs_space file = {0};
-    compression kind = (compression)(settings[0] % 16);
+    compression kind = kind_of(settings);
     if (kind >= COMPRESSION_COUNT) {
         append_bytes(&file, input.data, input.size);
         return file;
@@ -116,8 +127,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     random_source random = {(uint64_t)data[2] << 8 | data[3]};
-    rs_space file =
-        make_file(data, (rs_bytes){data + SETTING_BYTES, size - SETTING_BYTES}, &random);
+    rs_bytes input = {data + SETTING_BYTES, size - SETTING_BYTES};
+    rs_space file = make_file(data, input, &random);
     rs_fault fault;
     check(rs_codec_sniff(bytes_in(file), true, &fault) != RS_SNIFF_UNDECIDED);
 
@@ -130,6 +141,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unpacked cut = unpack(bytes_in(file), plan);
     check(unpacked_alike(&whole, &cut));
     compare_with_libraries(bytes_in(file), &whole);
+    if (whole.fault.status == 0 && reveals_all_damage(kind_of(data))) {
+        check(rs_bytes_equal(bytes_in(whole.text), input));
+    }
 
     free(cut.text.data);
     free(whole.text.data);
