@@ -1,0 +1,167 @@
+/* On every instruction set, the quick loops take plain cells, and agree with the rules. */
+#include <stdio.h>
+
+#include "column/quick.h"
+#include "column/value.h"
+#include "core/text.h"
+#include "support/random.h"
+#include "support/testing.h"
+
+#define CELL_BYTES 48
+
+static size_t write_digits(char *out, size_t count, random_source *source)
+{
+    for (size_t i = 0; i < count; i++) {
+        out[i] = (char)('0' + random_below(source, 10));
+    }
+    return count;
+}
+
+static size_t write_number(char *out, const rs_type *type, size_t reach, random_source *source)
+{
+    size_t size = random_one_in(source, 3);
+    out[0] = '-';
+    size_t count = 1 + random_below(source, reach);
+    size_t whole = rs_kind_is_integer(type->kind) ? count : 1 + random_below(source, count);
+    write_digits(out + size, whole, source);
+    if (whole > 1 && out[size] == '0') {
+        out[size] = '9';
+    }
+    size += whole;
+    if (whole < count) {
+        out[size++] = type->decimal_mark;
+        size += write_digits(out + size, count - whole, source);
+    }
+    return size;
+}
+
+static size_t write_moment(char *out, const rs_type *type, size_t reach, random_source *source)
+{
+    size_t year = reach > 15 ? random_below(source, 10000) : 1700 + random_below(source, 551);
+    size_t size = (size_t)sprintf(out, "%04zu-%02zu-%02zu", year, 1 + random_below(source, 12),
+                                  1 + random_below(source, reach > 15 ? 31 : 28));
+    if (type->kind == RS_KIND_DATE) {
+        return size;
+    }
+    size += (size_t)sprintf(out + size, "%c%02zu:%02zu:%02zu", random_one_in(source, 2) ? 'T' : ' ',
+                            random_below(source, 24), random_below(source, 60),
+                            random_below(source, 60));
+    size_t digits = reach < 7 ? 0 : random_below(source, reach > 15 ? 12 : type->scale + 1U);
+    if (digits > 0) {
+        out[size++] = '.';
+        size += write_digits(out + size, digits, source);
+    }
+    static const char *const offsets[] = {"Z", "Z", "Z", "+05:30", "-23:59"};
+    const char *offset = offsets[random_below(source, reach < 7 ? 1 : RS_COUNT_OF(offsets))];
+    return size + (size_t)sprintf(out + size, "%s", type->is_utc ? offset : "");
+}
+
+static size_t write_cell(char *out, const rs_type *type, size_t reach, random_source *source)
+{
+    static const char *const booleans[] = {"true", "false", "TRUE", "False"};
+    if (type->kind == RS_KIND_BOOL) {
+        return (size_t)sprintf(out, "%s", booleans[random_below(source, RS_COUNT_OF(booleans))]);
+    }
+    return (type->kind >= RS_KIND_DATE ? write_moment : write_number)(out, type, reach, source);
+}
+
+static char random_byte(random_source *source)
+{
+    static const char likely[] = "0001239-.,:+ TZe/";
+    if (random_one_in(source, 4)) {
+        return (char)random_below(source, 256);
+    }
+    return likely[random_below(source, sizeof likely - 1)];
+}
+
+static size_t damage(char *cell, size_t size, random_source *source)
+{
+    do {
+        size_t at = random_below(source, size + 1);
+        if (random_one_in(source, 5)) {
+            size = at;
+        } else {
+            cell[at] = random_byte(source);
+            size += at == size && size + 2 < CELL_BYTES;
+        }
+    } while (random_one_in(source, 3));
+    return size;
+}
+
+static void check_tile(const rs_tile *tile, const rs_type *type, rs_isa isa, bool is_plain)
+{
+    rs_int128 values[RS_TILE_ROWS];
+    size_t width = rs_max(rs_kind_width(type->kind), 1);
+    uint64_t done = rs_quick_convert(isa, tile, type, type->decimal_mark, values);
+    require((done & ~rs_tile_rows(tile)) == 0);
+    for (size_t i = 0; i < tile->count; i++) {
+        rs_token token = {.kind = RS_TOKEN_UNTYPED, .text = rs_tile_cell(tile, i)};
+        rs_int128 expected;
+        bool is_value = rs_token_convert(&token, type, &expected) == RS_OUTCOME_VALUE;
+        bool is_done = done >> i & 1;
+        /* A float32 near a tie is left to the rules. */
+        if (is_done ? !is_value || memcmp(&expected, (uint8_t *)values + i * width, width) != 0
+                    : is_plain && is_value && type->kind != RS_KIND_FLOAT32) {
+            char shown[128];
+            char name[32];
+            fail_msg("%s %s \"%s\" as %s", rs_isa_name(isa), is_done ? "misreads" : "leaves",
+                     rs_printable(shown, sizeof shown, token.text), rs_type_name(type, name));
+        }
+    }
+}
+
+static void check_type(const rs_type *type, random_source *source)
+{
+    static const size_t reaches[] = {2, 6, 7, 14, 15, 22};
+    char buffer[RS_TILE_ROWS * CELL_BYTES + 2 * RS_PADDING];
+    for (size_t i = 0; i < sizeof buffer; i++) {
+        buffer[i] = random_byte(source);
+    }
+    char *text = buffer + RS_PADDING;
+    for (size_t round = 0; round < 3000; round++) {
+        size_t reach = reaches[random_below(source, RS_COUNT_OF(reaches))];
+        bool is_damaged = round % 3 != 0;
+        rs_tile tile = {.text = (uint8_t *)text, .count = 1 + random_below(source, RS_TILE_ROWS)};
+        int32_t at = 0;
+        for (size_t i = 0; i < tile.count; i++) {
+            size_t size = write_cell(text + at, type, reach, source);
+            size = is_damaged ? damage(text + at, size, source) : size;
+            tile.spans[i] = (rs_span){at - 1, at + (int32_t)size};
+            at += (int32_t)size;
+            text[at++] = random_byte(source);
+        }
+        for (rs_isa isa = 0; isa < RS_ISA_COUNT; isa++) {
+            if (rs_isa_is_usable(isa)) {
+                check_tile(&tile, type, isa, !is_damaged && reach <= 15);
+            }
+        }
+    }
+}
+
+static void quick_loops_agree_with_the_rules(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"bool",           "int8",
+                                        "uint16",         "int32",
+                                        "int64",          "uint64",
+                                        "float32",        "float64",
+                                        "float64",        "decimal(9,4)",
+                                        "decimal(38,18)", "date",
+                                        "timestamp",      "timestamp(us,utc)",
+                                        "timestamp(s)",   "timestamp(ns,utc)"};
+    random_source source = {3};
+    for (size_t i = 0; i < RS_COUNT_OF(names); i++) {
+        rs_type type;
+        rs_fault fault;
+        require(rs_type_parse(rs_bytes_of(names[i]), &type, &fault) == 0);
+        type.is_strict = true;
+        type.decimal_mark = i % 2 ? '.' : ',';
+        check_type(&type, &source);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(quick_loops_agree_with_the_rules)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
