@@ -99,9 +99,12 @@ static void check_tile(const rs_tile *tile, const rs_type *type, rs_isa isa, boo
         rs_int128 expected;
         bool is_value = rs_token_convert(&token, type, &expected) == RS_OUTCOME_VALUE;
         bool is_done = done >> i & 1;
-        /* A float32 near a tie is left to the rules. */
+        /* A float32 near a tie is left to the rules, and so is a decimal with surplus zeros. */
+        bool may_leave = type->kind == RS_KIND_FLOAT32 ||
+                         (type->kind == RS_KIND_DECIMAL128 && token.text.size > 0 &&
+                          token.text.data[token.text.size - 1] == '0');
         if (is_done ? !is_value || memcmp(&expected, (uint8_t *)values + i * width, width) != 0
-                    : is_plain && is_value && type->kind != RS_KIND_FLOAT32) {
+                    : is_plain && is_value && !may_leave) {
             char shown[128];
             char name[32];
             fail_msg("%s %s \"%s\" as %s", rs_isa_name(isa), is_done ? "misreads" : "leaves",
