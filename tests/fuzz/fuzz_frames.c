@@ -97,10 +97,17 @@ static compression kind_of(const uint8_t *settings)
     return (compression)(settings[0] % 16);
 }
 
-/* Legacy lz4 has no checksum, and a skippable frame's length may come to cover a frame. */
-static bool reveals_all_damage(compression kind)
+static int damaged_bytes(const uint8_t *settings)
 {
-    return kind < COMPRESSION_COUNT && kind != COMPRESS_LZ4_LEGACY && kind != COMPRESS_PZSTD;
+    return settings[0] >> 6;
+}
+
+/* Legacy lz4 has no checksum, and a skippable frame or gzip header may grow to cover a part. */
+static bool reveals_its_damage(const uint8_t *settings)
+{
+    compression kind = kind_of(settings);
+    return damaged_bytes(settings) <= 1 && kind < COMPRESSION_COUNT &&
+           kind != COMPRESS_LZ4_LEGACY && kind != COMPRESS_PZSTD && kind != COMPRESS_GZIP_MEMBERS;
 }
 
 /* Few random inputs get past a magic and a checksum, so most are compressed and then damaged. */
@@ -113,7 +120,7 @@ static rs_space make_file(const uint8_t *settings, rs_bytes input, random_source
         return file;
     }
     file = compress_as(kind, input, 64 + 8 * (size_t)settings[1]);
-    for (int flips = settings[0] >> 6; flips > 0; flips--) {
+    for (int flips = damaged_bytes(settings); flips > 0; flips--) {
         file.data[random_below(random, file.size)] ^= (uint8_t)random_next(random);
     }
     return file;
@@ -141,7 +148,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unpacked cut = unpack(bytes_in(file), plan);
     check(unpacked_alike(&whole, &cut));
     compare_with_libraries(bytes_in(file), &whole);
-    if (whole.fault.status == 0 && reveals_all_damage(kind_of(data))) {
+    if (whole.fault.status == 0 && reveals_its_damage(data)) {
         check(rs_bytes_equal(bytes_in(whole.text), input));
     }
 

@@ -279,6 +279,11 @@ static void bgzf_is_held_to_its_sizes_and_its_last_member(void **state)
     memset(file.data + file.size - EMPTY_MEMBER_BYTES, 0, EMPTY_MEMBER_BYTES);
     expect_fault(&file, "ab", "truncated", file.size);
 
+    /* An extra field that has grown to cover the next member would drop its rows. */
+    add_compressed(&file, COMPRESS_BGZF, "ab", 1);
+    file.data[10] = (uint8_t)(file.data[10] + file.data[16] + 1);
+    expect_fault(&file, "", "stated size", 0);
+
     for (int change = -1; change <= 1; change += 2) {
         add_compressed(&file, COMPRESS_BGZF, "ab", 1);
         file.data[16] = (uint8_t)(file.data[16] + change);

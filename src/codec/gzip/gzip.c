@@ -28,6 +28,7 @@ enum {
 typedef struct bgzf_member {
     size_t stored_bytes; /* 0 for an ordinary member */
     bool needs_another;  /* a BGZF file ends with an empty member, and this is not one */
+    bool is_invalid;     /* it states a size that its own header exceeds */
 } bgzf_member;
 
 typedef struct RS_OVERLAY gzip_state {
@@ -103,9 +104,9 @@ static bgzf_member parse_bgzf(const rs_head *head)
         if (memcmp(head->bytes + at, "BC\2\0", 4) == 0) {
             size_t size = rs_little_endian(head->bytes + at + 4, 2) + 1;
             size_t least = EXTRA_AT + extra_bytes(head) + EMPTY_DEFLATE_BYTES + TRAILER_BYTES;
-            if (size >= least) {
-                return (bgzf_member){size, size > least};
-            }
+            return size < least
+                       ? (bgzf_member){.is_invalid = true}
+                       : (bgzf_member){.stored_bytes = size, .needs_another = size > least};
         }
     }
     return (bgzf_member){0};
@@ -204,6 +205,9 @@ static int start_member(gzip_decoder *decoder, uint64_t end_offset, rs_fault *fa
                        "the inflater does not start; use another release of zlib or ISA-L");
     }
     decoder->state.member = parse_bgzf(head);
+    if (decoder->state.member.is_invalid) {
+        return corrupt(decoder, "a BGZF member's header exceeds its stated size", fault);
+    }
     decoder->header_crc = rs_crc32(0, (rs_bytes){head->bytes, head->size});
     decoder->extra_left_bytes =
         decoder->flags & HAS_EXTRA ? EXTRA_AT + extra_bytes(head) - head->size : 0;
