@@ -27,16 +27,40 @@ RS_ALWAYS_INLINE size_t copy_until(uint8_t *out, rs_bytes text, uint8_t byte)
     }
 }
 
+/*
+ * Copies a block, and then again what follows each byte that is dropped. Quotes come in pairs
+ * around words, so two rounds always run, idly if need be, which spares most branches.
+ */
+RS_ALWAYS_INLINE size_t copy_dropping(uint8_t *out, const uint8_t *block, uint64_t drops)
+{
+    size_t dropped = 0;
+    size_t from = 0;
+    memcpy(out, block, RS_BLOCK_BYTES);
+    do {
+#pragma GCC unroll 2
+        for (int round = 0; round < 2; round++) {
+            size_t has_drop = drops != 0;
+            from = rs_max(from, (rs_lowest_bit(drops) + 1) & (0 - has_drop));
+            dropped += has_drop;
+            drops &= drops - 1;
+            memcpy(out + from - dropped, block + from, RS_BLOCK_BYTES);
+        }
+    } while (RS_UNLIKELY(drops));
+    return dropped;
+}
+
 RS_ALWAYS_INLINE uint8_t *copy_undoubled(uint8_t *out, rs_bytes text, uint8_t quote)
 {
-    for (;;) {
-        size_t size = copy_until(out, text, quote);
-        if (size + 2 > text.size) {
-            return out + size;
-        }
-        out += size + 1;
-        text = (rs_bytes){text.data + size + 2, text.size - size - 2};
+    uint64_t carry = 0;
+    size_t dropped = 0;
+    for (size_t at = 0; at < text.size; at += RS_BLOCK_BYTES) {
+        uint64_t quotes =
+            rs_block_equal(rs_block_load(text.data + at), quote) & rs_first_bits(text.size - at);
+        uint64_t after_odd = rs_prefix_xor(quotes) ^ carry;
+        carry = rs_spread_last_bit(after_odd);
+        dropped += copy_dropping(out + at - dropped, text.data + at, quotes & after_odd);
     }
+    return out + text.size - dropped;
 }
 
 RS_ALWAYS_INLINE uint8_t *copy_unescaped(uint8_t *out, rs_bytes text)

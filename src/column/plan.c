@@ -19,8 +19,8 @@ static rs_type with_spelling(rs_type type, const rs_column_options *options)
 {
     if (!type.decimal_mark) {
         type.decimal_mark = options->decimal_mark == ',' ? ',' : '.';
-        type.has_thousands |= options->decimal_mark != 0;
     }
+    type.has_thousands |= type.decimal_mark == options->decimal_mark;
     if (type.date_order == RS_ORDER_UNSET) {
         type.date_order = options->date_order;
     }

@@ -1,6 +1,6 @@
 /*
- * The plainest numbers and timestamps, four cells at a time and without a branch: each cell has
- * a 64-bit lane, which holds eight bytes of its text. For quick_kernel.c.
+ * The plainest numbers, booleans and timestamps, four cells at a time and without a branch: each
+ * cell has a 64-bit lane, which holds eight bytes of its text. For quick_kernel.c.
  */
 #ifndef RS_COLUMN_QUICK_AVX2_H
 #define RS_COLUMN_QUICK_AVX2_H
@@ -155,9 +155,9 @@ RS_ALWAYS_INLINE quad quad_close_mark(quad_number *number, quad marks, bool is_l
     return is_long ? QUAD_CALL(mul_epu32, power, factor) : power & UINT32_MAX;
 }
 
-/* Clinger's case: both operands are exact, so their quotient is rounded just once. */
+/* Writes each number as a dividend and a divisor, both exact. */
 RS_ALWAYS_INLINE uint64_t quad_doubles(const uint8_t *text, const rs_span *spans, char decimal_mark,
-                                       bool is_long, void *out)
+                                       bool is_long, void *out, double *divisors)
 {
     quad_number number = quad_align(text, spans, is_long);
     quad power = quad_close_mark(&number, QUAD(RS_ALL_BYTES(decimal_mark ^ '0')), is_long);
@@ -166,9 +166,30 @@ RS_ALWAYS_INLINE uint64_t quad_doubles(const uint8_t *text, const rs_span *spans
         number.is_bad |= quad_greater(number.size, QUAD(15));
         digits &= ~number.is_bad;
     }
-    quad value = (quad)_mm256_div_pd(quad_to_doubles(digits), quad_to_doubles(power));
-    _mm256_storeu_si256(out, (__m256i)(value | number.is_negative << 63));
+    _mm256_storeu_si256(out, (__m256i)((quad)quad_to_doubles(digits) | number.is_negative << 63));
+    _mm256_storeu_pd(divisors, quad_to_doubles(power));
     return quad_bits(number.is_bad);
+}
+
+/* Clinger's case: the quotient is rounded just once. Divisions overlap best in their own loop. */
+RS_ALWAYS_INLINE void quad_divide(double *values, const double *divisors, size_t count)
+{
+    for (size_t i = 0; i < count; i += 4) {
+        _mm256_storeu_pd(values + i,
+                         _mm256_div_pd(_mm256_loadu_pd(values + i), _mm256_loadu_pd(divisors + i)));
+    }
+}
+
+RS_ALWAYS_INLINE uint64_t quad_bools(const uint8_t *text, const rs_span *spans, uint8_t *out)
+{
+    quad size = quad_sizes(spans);
+    quad lower = quad_words(text, spans, 0) | RS_ALL_BYTES(0x20);
+    quad is_true = (quad)(size == 4) & (quad)((lower & UINT32_MAX) == RS_TRUE_WORD);
+    quad is_false = (quad)(size == 5) & (quad)((lower & 0xFFFFFFFFFF) == RS_FALSE_WORD);
+    /* The product spreads four bits over four bytes. */
+    uint32_t bytes = (uint32_t)quad_bits(is_true) * 0x00204081U & 0x01010101U;
+    memcpy(out, &bytes, sizeof bytes);
+    return quad_bits(is_true | is_false) ^ 0xF;
 }
 
 /* Picks bytes within each lane by the bytes of `order`, where 0x80 picks a zero. */

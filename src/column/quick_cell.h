@@ -7,6 +7,9 @@
 
 #define RS_ALL_BYTES(byte) ((uint64_t)(byte)*0x0101010101010101U)
 
+#define RS_TRUE_WORD 0x65757274U
+#define RS_FALSE_WORD 0x65736C6166U
+
 /* Both are taken by exclusive or from a word of text, which leaves digits and zeros. */
 #define RS_DATE_SHAPE 0x2D30302D30303030U /* 0000-00- */
 #define RS_TIME_SHAPE 0x30303A30303A3030U /* 00:00:00 */
@@ -65,24 +68,51 @@ typedef struct rs_plain_number {
     bool is_negative;
 } rs_plain_number;
 
+/* Both return the digits before the mark, or 0 if the text is not just digits and a mark. */
+RS_ALWAYS_INLINE size_t rs_short_digits(rs_bytes text, char decimal_mark, rs_plain_number *number)
+{
+    uint64_t digits = (rs_load_word(text.data) ^ RS_ALL_BYTES('0')) << (64 - 8 * text.size);
+    size_t has_mark = 0;
+    if (decimal_mark) {
+        uint64_t unlike = digits ^ RS_ALL_BYTES(decimal_mark ^ '0');
+        uint64_t marks = (unlike - RS_ALL_BYTES(1)) & ~unlike & RS_ALL_BYTES(0x80);
+        has_mark = marks != 0;
+        /* The digits before the first mark move up over it. */
+        uint64_t moved = (marks ^ (marks - 1)) & (0 - has_mark);
+        digits ^= (digits ^ digits << 8) & moved;
+        number->fraction_size = 7 - (size_t)__builtin_ctzll(marks | (uint64_t)1 << 63) / 8;
+    }
+    number->digits = rs_eight_digits(digits);
+    return rs_bytes_over(digits, RS_ALL_BYTES(9)) ? 0
+                                                  : text.size - has_mark - number->fraction_size;
+}
+
+RS_ALWAYS_INLINE size_t rs_long_digits(rs_bytes text, char decimal_mark, rs_plain_number *number)
+{
+    size_t whole_size = rs_append_digits(text.data, text.size, &number->digits);
+    size_t used = whole_size;
+    if (decimal_mark && used < text.size && text.data[used] == (uint8_t)decimal_mark) {
+        used++;
+        number->fraction_size =
+            rs_append_digits(text.data + used, text.size - used, &number->digits);
+        used += number->fraction_size;
+    }
+    size_t digit_count = whole_size + number->fraction_size - (text.data[0] == '0');
+    return used == text.size && digit_count <= RS_WORD_DIGITS ? whole_size : 0;
+}
+
 /* An optional minus, then digits without a leading zero. A decimal mark of 0 allows no fraction. */
 RS_ALWAYS_INLINE bool rs_quick_number(rs_bytes cell, char decimal_mark, rs_plain_number *number)
 {
     *number = (rs_plain_number){.is_negative = cell.data[0] == '-'};
-    const uint8_t *text = cell.data + number->is_negative;
-    size_t size = cell.size - number->is_negative;
-    if (size - 1 > RS_WORD_DIGITS + 1) {
-        return false;
+    rs_bytes text = {cell.data + number->is_negative, cell.size - number->is_negative};
+    size_t whole_size = 0;
+    if (text.size - 1 < 8) {
+        whole_size = rs_short_digits(text, decimal_mark, number);
+    } else if (text.size - 1 <= RS_WORD_DIGITS + 1) {
+        whole_size = rs_long_digits(text, decimal_mark, number);
     }
-    size_t whole_size = rs_append_digits(text, size, &number->digits);
-    size_t used = whole_size;
-    if (decimal_mark && used < size && text[used] == (uint8_t)decimal_mark) {
-        number->fraction_size = rs_append_digits(text + used + 1, size - used - 1, &number->digits);
-        used += 1 + number->fraction_size;
-    }
-    bool starts_with_zero = text[0] == '0';
-    return (used == size) & (whole_size > 0) & !(starts_with_zero & (whole_size > 1)) &
-           (whole_size + number->fraction_size - starts_with_zero <= RS_WORD_DIGITS);
+    return whole_size - 1 < (text.data[0] == '0' ? 1 : RS_WORD_DIGITS);
 }
 
 RS_ALWAYS_INLINE bool rs_quick_float(rs_bytes cell, char decimal_mark, bool is_float32, void *out)
@@ -109,8 +139,8 @@ RS_ALWAYS_INLINE bool rs_quick_float(rs_bytes cell, char decimal_mark, bool is_f
 RS_ALWAYS_INLINE bool rs_quick_bool(rs_bytes cell, uint8_t *out)
 {
     uint64_t lower = rs_load_word(cell.data) | RS_ALL_BYTES(0x20);
-    bool is_true = (cell.size == 4) & ((uint32_t)lower == 0x65757274);
-    bool is_false = (cell.size == 5) & ((lower & 0xFFFFFFFFFF) == 0x65736C6166);
+    bool is_true = (cell.size == 4) & ((uint32_t)lower == RS_TRUE_WORD);
+    bool is_false = (cell.size == 5) & ((lower & 0xFFFFFFFFFF) == RS_FALSE_WORD);
     *out = is_true;
     return is_true | is_false;
 }

@@ -7,19 +7,27 @@
 
 /* The kind and is_long are constants, so that each use becomes a loop of its own. */
 RS_ALWAYS_INLINE uint64_t convert_quads(const rs_tile *tile, size_t count, rs_type type,
-                                        rs_kind kind, bool is_long, uint64_t *out)
+                                        rs_kind kind, bool is_long, void *out)
 {
     const uint8_t *text = tile->text;
+    double divisors[RS_TILE_ROWS];
     uint64_t bad = 0;
     for (size_t i = 0; i < count; i += 4) {
         const rs_span *spans = tile->spans + i;
-        if (kind == RS_KIND_INT64) {
-            bad |= quad_integers(text, spans, is_long, out + i) << i;
+        if (kind == RS_KIND_BOOL) {
+            bad |= quad_bools(text, spans, (uint8_t *)out + i) << i;
+        } else if (kind == RS_KIND_INT64) {
+            bad |= quad_integers(text, spans, is_long, (int64_t *)out + i) << i;
         } else if (kind == RS_KIND_FLOAT64) {
-            bad |= quad_doubles(text, spans, type.decimal_mark, is_long, out + i) << i;
+            bad |= quad_doubles(text, spans, type.decimal_mark, is_long, (double *)out + i,
+                                divisors + i)
+                   << i;
         } else {
-            bad |= quad_timestamps(text, spans, &type, is_long, out + i) << i;
+            bad |= quad_timestamps(text, spans, &type, is_long, (int64_t *)out + i) << i;
         }
+    }
+    if (kind == RS_KIND_FLOAT64) {
+        quad_divide(out, divisors, count);
     }
     return rs_first_rows(count) & ~bad;
 }
@@ -29,7 +37,7 @@ RS_ALWAYS_INLINE uint64_t convert_widely(const rs_tile *tile, rs_type type, rs_k
 {
     size_t count = tile->count / 4 * 4;
     size_t short_size = kind == RS_KIND_TIMESTAMP ? 19U + type.is_utc : 8;
-    return quad_any_longer(tile->spans, count, short_size)
+    return kind != RS_KIND_BOOL && quad_any_longer(tile->spans, count, short_size)
                ? convert_quads(tile, count, type, kind, true, out)
                : convert_quads(tile, count, type, kind, false, out);
 }
@@ -48,6 +56,8 @@ RS_ALWAYS_INLINE bool convert_cell(rs_bytes cell, const rs_type *type, rs_kind k
         *(uint64_t *)out = (number.digits ^ sign) - sign;
         return is_plain & (number.digits <= INT64_MAX);
     }
+    case RS_KIND_BOOL:
+        return rs_quick_bool(cell, out);
     case RS_KIND_DATE:
         return cell.size == 10 && rs_quick_date(cell.data, &year, out);
     case RS_KIND_TIMESTAMP:
@@ -61,7 +71,9 @@ RS_ALWAYS_INLINE bool convert_cell(rs_bytes cell, const rs_type *type, rs_kind k
 RS_ALWAYS_INLINE uint64_t convert_rest(const rs_tile *tile, rs_type type, rs_kind kind,
                                        uint64_t done, uint8_t *out)
 {
-    size_t width = kind == RS_KIND_DATE || kind == RS_KIND_FLOAT32 ? 4 : 8;
+    size_t width = kind == RS_KIND_BOOL                              ? 1
+                   : kind == RS_KIND_DATE || kind == RS_KIND_FLOAT32 ? 4
+                                                                     : 8;
     for (uint64_t rest = rs_tile_rows(tile) & ~done; rest; rest &= rest - 1) {
         size_t i = (size_t)__builtin_ctzll(rest);
         done |= (uint64_t)convert_cell(rs_tile_cell(tile, i), &type, kind, out + i * width) << i;
@@ -88,14 +100,11 @@ static uint64_t convert_timestamp(const rs_tile *tile, rs_type type, void *out)
     return convert_rest(tile, type, RS_KIND_TIMESTAMP, done, out);
 }
 
-static uint64_t convert_bool(const rs_tile *tile, uint8_t *restrict out)
+static uint64_t convert_bool(const rs_tile *tile, void *out)
 {
-    uint64_t done = 0;
-#pragma GCC unroll 4
-    for (size_t i = tile->count; i-- > 0;) {
-        done = 2 * done + rs_quick_bool(rs_tile_cell(tile, i), out + i);
-    }
-    return done;
+    const rs_type type = {.kind = RS_KIND_BOOL};
+    uint64_t done = convert_widely(tile, type, RS_KIND_BOOL, out);
+    return convert_rest(tile, type, RS_KIND_BOOL, done, out);
 }
 
 static uint64_t convert_other_integer(const rs_tile *tile, const rs_type *type, void *out)
