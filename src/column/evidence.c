@@ -2,6 +2,7 @@
 
 #include "column/moment.h"
 #include "column/rounding.h"
+#include "column/unquote.h"
 #include "core/text.h"
 
 /* Whether digits that are grouped by points could be an IPv4 address. */
@@ -114,6 +115,17 @@ static bool is_null_word(rs_bytes text)
     return false;
 }
 
+/* Whether a notice could show the value, and --null could name it. */
+static bool may_spell_null(const rs_syntax *syntax, rs_bytes cell, rs_bytes text)
+{
+    bool is_quoted = true;
+    if (syntax->quoting == RS_QUOTING_CSV) {
+        rs_csv_inside(syntax, cell, &is_quoted);
+    }
+    return !is_quoted && text.size < sizeof RS_NO_EVIDENCE.stray &&
+           !memchr(text.data, 0, text.size);
+}
+
 void rs_evidence_add(rs_evidence *evidence, const rs_column_options *options,
                      const rs_syntax *syntax, rs_bytes cell)
 {
@@ -127,8 +139,7 @@ void rs_evidence_add(rs_evidence *evidence, const rs_column_options *options,
         return;
     }
     rs_evidence value = weigh(&token, syntax);
-    if (!value.fits && token.kind == RS_TOKEN_UNTYPED && token.text.size < sizeof value.stray &&
-        !memchr(token.text.data, 0, token.text.size)) {
+    if (!value.fits && may_spell_null(syntax, cell, token.text)) {
         value.fits = RS_FITS_ANY;
         memcpy(is_null_word(token.text) ? value.null_word : value.stray, token.text.data,
                token.text.size);

@@ -89,6 +89,12 @@ typedef struct reading {
     const char *doubt; /* what keeps the column text, with the cure; or NULL */
 } reading;
 
+static bool is_mark_in_doubt(const rs_evidence *evidence, char given_mark)
+{
+    return !given_mark && evidence->fits == RS_FITS_NUMBER &&
+           (evidence->saw & RS_SAW_DOUBTFUL_MARK);
+}
+
 static reading read_as_number(const rs_evidence *evidence, char given_mark)
 {
     uint32_t saw = evidence->saw;
@@ -96,7 +102,7 @@ static reading read_as_number(const rs_evidence *evidence, char given_mark)
     if (!(evidence->fits & (has_comma ? RS_FITS_COMMA : RS_FITS_POINT))) {
         return (reading){.doubt = "its numbers have another decimal mark than --decimal names"};
     }
-    if (!given_mark && evidence->fits == RS_FITS_NUMBER && (saw & RS_SAW_DOUBTFUL_MARK)) {
+    if (is_mark_in_doubt(evidence, given_mark)) {
         return (reading){.doubt = "the mark in its numbers may stand before decimals or thousands; "
                                   "use --decimal point or --decimal comma"};
     }
@@ -185,6 +191,19 @@ static void explain_text(const listener *user, rs_bytes name, const rs_evidence 
     user->notify(user->context, notice);
 }
 
+static void explain_mark(const listener *user, rs_bytes name)
+{
+    char notice[256];
+    char shown[96];
+    snprintf(notice, sizeof notice,
+             "the column \"%s\" is read with a decimal point, though its mark may stand before "
+             "thousands; use --decimal point or --decimal comma",
+             rs_printable(shown, sizeof shown, name));
+    if (user->notify) {
+        user->notify(user->context, notice);
+    }
+}
+
 static rs_type infer_type(const rs_column_options *options, const rs_evidence *evidence,
                           rs_bytes name, const listener *user)
 {
@@ -233,6 +252,10 @@ static rs_field conclude_field(const rs_inference *inference, size_t index, cons
         rs_type spelling =
             options->given ? field.type : read_evidence(&inference->evidence[index], options).type;
         field.type = respell(options->overrides.fields[override].type, &spelling);
+        if (!options->given && field.type.kind > RS_KIND_BOOL && field.type.kind < RS_KIND_DATE &&
+            is_mark_in_doubt(&inference->evidence[index], options->decimal_mark)) {
+            explain_mark(user, field.name);
+        }
     } else if (!options->given) {
         const rs_evidence *evidence = &inference->evidence[index];
         field.type = infer_type(options, evidence, field.name, user);

@@ -41,7 +41,8 @@ void sheet_fill(sheet *page, const char *header, const char *records)
 {
     size_t size = strlen(records);
     uint8_t *padded = memset(take(page, size + 2 * RS_PADDING), '7', size + 2 * RS_PADDING);
-    page->text = (rs_bytes){memcpy(padded + RS_PADDING, records, size), size};
+    stpcpy((char *)padded + RS_PADDING, records)[0] = '7';
+    page->text = (rs_bytes){padded + RS_PADDING, size};
     page->header = (rs_schema){0};
     while (*header) {
         rs_bytes name = {(const uint8_t *)header, strcspn(header, "|")};

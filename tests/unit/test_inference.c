@@ -75,6 +75,7 @@ static void csv_numbers(void **state)
                                        {"1.5\n#N/A\n", "text", "--null '#N/A'"},
                                        {"1\noops\n2\noops\n", "text", "\"oops\""},
                                        {"1\nab\ncd\n", "text", NULL},
+                                       {"1\n\"NA\"\n", "text", NULL},
                                        {"NA\n", "text", NULL}};
     check(examples, RS_COUNT_OF(examples), &(sheet){.syntax.quoting = RS_QUOTING_CSV});
 }
@@ -242,6 +243,22 @@ static void given_types_override_and_keep_the_spelling(void **state)
     sheet_destroy(page);
 }
 
+static void a_given_type_does_not_settle_a_doubtful_mark(void **state)
+{
+    (void)state;
+    sheet *page = sheet_create(RS_QUOTING_CSV);
+    page->syntax.delimiter = ';';
+    sheet_fill(page, "qty", "1.000\n");
+    sheet_give_type(page, "qty", "int32");
+    assert_int_equal(sheet_plan(page), 0);
+    assert_contains(page->notices, "--decimal comma");
+    page->options.decimal_mark = ',';
+    assert_int_equal(sheet_plan(page), 0);
+    assert_string_equal(page->notices, "");
+    assert_string_equal(sheet_read(page, 8192), "1000\n");
+    sheet_destroy(page);
+}
+
 static void tallies_are_forced_derived_and_limited(void **state)
 {
     (void)state;
@@ -267,13 +284,15 @@ static void tallies_are_forced_derived_and_limited(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(csv_numbers),
-                                       cmocka_unit_test(csv_times),
-                                       cmocka_unit_test(semicolons_and_options_bear_on_spelling),
-                                       cmocka_unit_test(json_kinds),
-                                       cmocka_unit_test(csv_and_json_files_unify),
-                                       cmocka_unit_test(the_result_does_not_depend_on_the_cuts),
-                                       cmocka_unit_test(given_types_override_and_keep_the_spelling),
-                                       cmocka_unit_test(tallies_are_forced_derived_and_limited)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(csv_numbers),
+        cmocka_unit_test(csv_times),
+        cmocka_unit_test(semicolons_and_options_bear_on_spelling),
+        cmocka_unit_test(json_kinds),
+        cmocka_unit_test(csv_and_json_files_unify),
+        cmocka_unit_test(the_result_does_not_depend_on_the_cuts),
+        cmocka_unit_test(given_types_override_and_keep_the_spelling),
+        cmocka_unit_test(a_given_type_does_not_settle_a_doubtful_mark),
+        cmocka_unit_test(tallies_are_forced_derived_and_limited)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
