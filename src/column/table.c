@@ -84,7 +84,9 @@ static void end_at(const builder *build, size_t record_count, size_t text_bytes)
 
 static size_t past_line_end(rs_bytes text, size_t at)
 {
-    at += at < text.size && text.data[at] == '\r';
+    while (at < text.size && text.data[at] == '\r') {
+        at++;
+    }
     return at + (at < text.size && text.data[at] == '\n');
 }
 
