@@ -41,7 +41,7 @@ static exit_status write_rows(generator *gen, output *out)
         end = text;
     } while (gen->bytes_written < goal && out->os_errno == 0 && stop_reason() == STATUS_OK);
     packer_finish(gen->pack, out);
-    return first_failure(output_finish(out), stop_reason());
+    return stop_reason();
 }
 
 static exit_status cannot_write(const char *path)
@@ -58,6 +58,7 @@ static exit_status write_and_close(generator *gen, int fd, const char *path)
     char buffer[OUTPUT_LEAST_BYTES];
     output out = output_over(fd, path, buffer, sizeof buffer);
     exit_status status = write_rows(gen, &out);
+    status = first_failure(status, output_finish(&out));
     return close(fd) != 0 && status == STATUS_OK ? cannot_write(path) : status;
 }
 

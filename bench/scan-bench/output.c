@@ -8,6 +8,9 @@
 
 #include "stop.h"
 
+/* Workers write the trace, and no signal tells them of a stop. */
+enum { STOP_CHECK_MS = 25 };
+
 output *standard_output(void)
 {
     static char buffer[64 * KIB];
@@ -26,7 +29,7 @@ static void write_through(output *out, const char *bytes, size_t size)
             bytes += written;
             size -= (size_t)written;
         } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = out->fd, .events = POLLOUT}, 1, -1);
+            poll(&(struct pollfd){.fd = out->fd, .events = POLLOUT}, 1, STOP_CHECK_MS);
         } else if (errno != EINTR) {
             out->os_errno = errno;
             return;

@@ -1,6 +1,6 @@
 /*
  * Numbers and times as text, without printf. Each call needs SPELL_ROOM bytes at `to`, writes
- * no terminator, and returns the end of the text.
+ * within them as it likes, and returns the end of the text.
  */
 #ifndef SCAN_BENCH_SPELL_H
 #define SCAN_BENCH_SPELL_H

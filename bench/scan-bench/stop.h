@@ -17,7 +17,7 @@ void stop_after(double seconds);
 /* STATUS_TIMED_OUT or STATUS_INTERRUPTED once the program should stop, else STATUS_OK. */
 exit_status stop_reason(void);
 
-/* Whether a stop has waited long enough for output to reach the end of its row. */
+/* Whether a stop has waited long enough for output to finish its row. For any thread. */
 bool stop_is_overdue(void);
 
 /* Sleeps, but not past a stop. */
