@@ -28,7 +28,7 @@ typedef enum exit_status {
 void tell(const char *format, ...) PRINTF_LIKE(1);
 
 /* Tells why, and gives status. */
-#define FAIL(status, ...) (tell(__VA_ARGS__), (status))
+#define FAIL(status, ...) (tell(__VA_ARGS__), (exit_status)(status))
 
 static inline exit_status first_failure(exit_status earlier, exit_status later)
 {

@@ -187,7 +187,7 @@ static void put_count_panel(output *out, panel area, const timeline *history, in
 void plot_timeline(output *out, const request *asked, const timeline *history)
 {
     const ringscan_stats *last = &history->latest;
-    char delay[80] = "";
+    char delay[96] = "";
     if (asked->consumer_delay_ms > 0) {
         snprintf(delay, sizeof delay, "; the consumer holds each batch for %s",
                  as_duration(asked->consumer_delay_ms / 1e3).text);
