@@ -36,6 +36,9 @@ RS_ALWAYS_INLINE uint64_t convert_quads(const rs_tile *tile, size_t count, rs_ty
 RS_ALWAYS_INLINE uint64_t convert_widely(const rs_tile *tile, rs_type type, rs_kind kind, void *out)
 {
     size_t count = tile->count / 4 * 4;
+    if (count == 0) {
+        return 0;
+    }
     size_t short_size = kind == RS_KIND_TIMESTAMP ? 19U + type.is_utc : 8;
     return kind != RS_KIND_BOOL && quad_any_longer(tile->spans, count, short_size)
                ? convert_quads(tile, count, type, kind, true, out)
@@ -109,7 +112,8 @@ static uint64_t convert_bool(const rs_tile *tile, void *out)
 
 static uint64_t convert_other_integer(const rs_tile *tile, const rs_type *type, void *out)
 {
-    int64_t wide[RS_TILE_ROWS] = {0};
+    int64_t wide[RS_TILE_ROWS];
+    memset(wide, 0, tile->count * sizeof *wide);
     uint64_t done = convert_int64(tile, wide);
     rs_int128 least;
     rs_int128 most;

@@ -90,37 +90,60 @@ void rs_tally_mark_derived(rs_evidence *column)
     column->saw |= RS_SAW_DERIVED;
 }
 
-void rs_tally_value(rs_tally *tally, rs_evidence *column, const rs_syntax *syntax, rs_bytes cell)
-{
-    rs_evidence_add(column, tally->options, syntax, cell);
-}
-
 static bool has_seen(const rs_evidence *column, uint32_t facts)
 {
     return (column->saw & facts) == facts;
 }
 
 /*
- * A type whose plain spelling would add nothing to the evidence of a CSV column, so that cells
- * which the quick loops take need no second look. Text if there is none.
+ * A type whose plain spelling, in a token of that kind, would add nothing to the evidence, so that
+ * cells which the quick loops take need no second look. Text if there is none.
  */
-static rs_type settled_type(const rs_evidence *column)
+static rs_type settled_type(const rs_evidence *column, rs_token_kind kind)
 {
-    const uint32_t number = RS_SAW_UNTYPED | RS_SAW_QUANTITY;
     rs_type type = {.kind = RS_KIND_TEXT, .is_strict = true};
-    if (column->fits == RS_FITS_BOOL && has_seen(column, RS_SAW_UNTYPED)) {
+    if (column->fits == 0 || column->fits == RS_FITS_ANY || !has_seen(column, 1U << kind)) {
+        return type;
+    }
+    bool knows_fractions =
+        kind == RS_TOKEN_NUMBER
+            ? has_seen(column, RS_SAW_POINT_FRACTION | RS_SAW_COMMA_FRACTION)
+            : column->fits == RS_FITS_POINT && has_seen(column, RS_SAW_POINT_FRACTION);
+    if (column->fits == RS_FITS_BOOL) {
         type.kind = RS_KIND_BOOL;
-    } else if (column->fits == RS_FITS_POINT && has_seen(column, number | RS_SAW_POINT_FRACTION)) {
-        type.kind = RS_KIND_FLOAT64;
-    } else if ((column->fits & ~(uint32_t)RS_FITS_NUMBER) == 0 && has_seen(column, number)) {
-        type.kind = has_seen(column, RS_SAW_WIDE_INTEGER) ? RS_KIND_INT64 : RS_KIND_INT32;
-    } else if ((column->fits & ~(uint32_t)RS_FITS_MOMENT) == 0 &&
-               has_seen(column, RS_SAW_UNTYPED | RS_SAW_TIME)) {
+    } else if ((column->fits & RS_FITS_NUMBER) && has_seen(column, RS_SAW_QUANTITY)) {
+        type.kind = knows_fractions                         ? RS_KIND_FLOAT64
+                    : has_seen(column, RS_SAW_WIDE_INTEGER) ? RS_KIND_INT64
+                                                            : RS_KIND_INT32;
+    } else if ((column->fits & RS_FITS_MOMENT) && has_seen(column, RS_SAW_TIME)) {
         type.kind = RS_KIND_TIMESTAMP;
         type.scale = 6;
         type.is_utc = has_seen(column, RS_SAW_OFFSET);
     }
     return type;
+}
+
+static bool is_settled_json(rs_isa isa, const rs_evidence *column, rs_bytes cell)
+{
+    rs_token_kind kind = rs_json_kind(cell);
+    rs_type type = settled_type(column, kind);
+    if (type.kind == RS_KIND_TEXT) {
+        return false;
+    }
+    int32_t quote_size = kind == RS_TOKEN_STRING;
+    rs_tile tile;
+    tile.spans[0] = (rs_span){quote_size - 1, (int32_t)cell.size - quote_size};
+    tile.text = cell.data;
+    tile.count = 1;
+    uint64_t unused;
+    return rs_quick_convert(isa, &tile, &type, '.', &unused) != 0;
+}
+
+void rs_tally_value(rs_tally *tally, rs_evidence *column, const rs_syntax *syntax, rs_bytes cell)
+{
+    if (syntax->quoting != RS_QUOTING_JSON || !is_settled_json(tally->options->isa, column, cell)) {
+        rs_evidence_add(column, tally->options, syntax, cell);
+    }
 }
 
 void rs_tally_cells(rs_tally *tally, rs_evidence *column, const rs_cells *cells, size_t slot)
@@ -136,14 +159,14 @@ void rs_tally_cells(rs_tally *tally, rs_evidence *column, const rs_cells *cells,
         rs_tile tile;
         rs_tile_gather(&tile, cells, slot, row, count);
         uint64_t unseen = rs_tile_rows(&tile);
-        rs_type type = settled_type(column);
+        rs_type type = settled_type(column, RS_TOKEN_UNTYPED);
         if (!is_json && type.kind != RS_KIND_TEXT) {
             uint64_t unused[RS_TILE_ROWS];
             unseen &= ~rs_quick_convert(tally->options->isa, &tile, &type, '.', unused);
         }
         for (; unseen; unseen &= unseen - 1) {
-            rs_evidence_add(column, tally->options, cells->syntax,
-                            rs_tile_cell(&tile, (size_t)__builtin_ctzll(unseen)));
+            rs_tally_value(tally, column, cells->syntax,
+                           rs_tile_cell(&tile, (size_t)__builtin_ctzll(unseen)));
         }
     }
 }

@@ -186,39 +186,17 @@ static const char *infer_in_parts(sheet *page, const char *const *values, size_t
     return out;
 }
 
-static void the_result_does_not_depend_on_the_cuts(void **state)
+static void check_cuts(const char *const *pool, size_t pool_size, rs_quoting quoting)
 {
-    (void)state;
-    static const char *const pool[] = {"",
-                                       "NA",
-                                       "x",
-                                       "y",
-                                       "true",
-                                       "+1",
-                                       "7",
-                                       "007",
-                                       "9007199254740993",
-                                       "1.5",
-                                       "1.234",
-                                       "1,234",
-                                       "1,5",
-                                       "1.234,5",
-                                       "01/02/2024",
-                                       "13/02/2024",
-                                       "2024-01-31",
-                                       "2024-01-31 10:00:00",
-                                       "1500-01-31 10:00:00",
-                                       "2024-01-31 10:00:00.123456789",
-                                       "2024-01-31 10:00:00Z"};
     random_source source = {4};
     for (size_t round = 0; round < 3000; round++) {
         const char *values[12];
-        size_t usual = random_below(&source, RS_COUNT_OF(pool));
+        size_t usual = random_below(&source, pool_size);
         for (size_t i = 0; i < RS_COUNT_OF(values); i++) {
             size_t step = random_one_in(&source, 6) ? random_below(&source, 5) : 0;
-            values[i] = pool[(usual + step) % RS_COUNT_OF(pool)];
+            values[i] = pool[(usual + step) % pool_size];
         }
-        sheet *page = sheet_create(RS_QUOTING_CSV);
+        sheet *page = sheet_create(quoting);
         page->syntax.delimiter = round % 2 ? ';' : ',';
         char whole[4096];
         char cut[4096];
@@ -226,6 +204,46 @@ static void the_result_does_not_depend_on_the_cuts(void **state)
                             infer_in_parts(page, values, RS_COUNT_OF(values), 1, cut));
         sheet_destroy(page);
     }
+}
+
+static void the_result_does_not_depend_on_the_cuts(void **state)
+{
+    (void)state;
+    static const char *const csv[] = {"",
+                                      "NA",
+                                      "x",
+                                      "y",
+                                      "true",
+                                      "+1",
+                                      "7",
+                                      "007",
+                                      "9007199254740993",
+                                      "1.5",
+                                      "1.234",
+                                      "1,234",
+                                      "1,5",
+                                      "1.234,5",
+                                      "01/02/2024",
+                                      "13/02/2024",
+                                      "2024-01-31",
+                                      "2024-01-31 10:00:00",
+                                      "1500-01-31 10:00:00",
+                                      "2024-01-31 10:00:00.123456789",
+                                      "2024-01-31 10:00:00Z"};
+    static const char *const json[] = {"null",
+                                       "true",
+                                       "7",
+                                       "9007199254740993",
+                                       "1.5",
+                                       "99999999999999999999",
+                                       "\"7\"",
+                                       "\"2024-01-31\"",
+                                       "\"2024-01-31T10:00:00\"",
+                                       "\"2024-01-31T10:00:00.1234567\"",
+                                       "\"2024-01-31T10:00:00Z\"",
+                                       "[]"};
+    check_cuts(csv, RS_COUNT_OF(csv), RS_QUOTING_CSV);
+    check_cuts(json, RS_COUNT_OF(json), RS_QUOTING_JSON);
 }
 
 static void given_types_override_and_keep_the_spelling(void **state)
