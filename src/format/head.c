@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "column/number.h"
 #include "core/text.h"
 
 bool rs_window_open(const rs_detect_request *request, size_t size, rs_window *window)
@@ -26,21 +27,11 @@ bool rs_first_record_is_enough(const rs_format_options *options)
            (options->columns.given || options->skip_rows >= 0);
 }
 
-bool rs_spells(rs_bytes text, const char *word)
-{
-    size_t same = 0;
-    while (same < text.size && word[same] &&
-           rs_ascii_lower(text.data[same]) == (uint8_t)word[same]) {
-        same++;
-    }
-    return same == text.size && !word[same];
-}
-
 static bool strip_suffix(rs_bytes *name, const char *suffix)
 {
     size_t size = strlen(suffix);
     if (name->size <= size || name->data[name->size - size - 1] != '.' ||
-        !rs_spells((rs_bytes){name->data + name->size - size, size}, suffix)) {
+        !rs_is_word((rs_bytes){name->data + name->size - size, size}, suffix)) {
         return false;
     }
     name->size -= size + 1;

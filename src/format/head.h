@@ -25,12 +25,4 @@ bool rs_path_has_suffix(const char *path, const char *suffix);
 /* Adds to the dialect's notice, if there is room. */
 void rs_add_notice(rs_dialect *dialect, const char *format, ...) RS_PRINTF(2, 3);
 
-static inline uint8_t rs_ascii_lower(uint8_t byte)
-{
-    return byte >= 'A' && byte <= 'Z' ? (uint8_t)(byte + ('a' - 'A')) : byte;
-}
-
-/* word is in lower case. */
-bool rs_spells(rs_bytes text, const char *word);
-
 #endif

@@ -1,5 +1,6 @@
 /* Finding how a CSV file is written: its delimiter, where its table starts, and its header. */
 #include "column/name_hash.h"
+#include "column/number.h"
 #include "core/text.h"
 #include "format/csv/csv.h"
 #include "format/csv/names.h"
@@ -72,7 +73,7 @@ static bool take_separator_line(const rs_detect_request *request, rs_dialect *di
     const size_t size = sizeof "sep=;" - 1;
     rs_bytes rest = {request->head.data + dialect->data_begin,
                      request->head.size - dialect->data_begin};
-    if (rest.size <= size || !rs_spells((rs_bytes){rest.data, size - 1}, "sep=")) {
+    if (rest.size <= size || !rs_is_word((rs_bytes){rest.data, size - 1}, "sep=")) {
         return false;
     }
     char delimiter = (char)rest.data[size - 1];

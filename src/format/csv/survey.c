@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "column/number.h"
 #include "column/unquote.h"
 #include "core/text.h"
 
@@ -58,7 +59,7 @@ static cell_kind kind_of(const rs_cell_walk *walk)
         return TYPED;
     }
     for (size_t i = 0; i < RS_COUNT_OF(null_words); i++) {
-        if (rs_spells(value, null_words[i])) {
+        if (rs_is_word(value, null_words[i])) {
             return NULL_WORD;
         }
     }
