@@ -117,8 +117,7 @@ static void test_titles_are_skipped_but_never_data(void **state)
         {"x.csv", BYTES("id,n\n2,20,7\n3,30,7\n4,40,7\n"), "csv , [id|n] 1", "--no-header"},
         {"-", BYTES("a,b\nx,y\nx,y,z\nx,y,z\nx,y,z\n"), "csv , [a|b] 1", "--no-header"},
         {"x.csv", BYTES("name\nAnn\nx,y\nx,y\n"), "csv , [name] 1", "--no-header"},
-        {"-", BYTES("Ann,,\nBob,1,2\nCy,3,4\n"), "csv , bare [column1|column2|column3] 0",
-         "--header"},
+        {"-", BYTES("Ann,,\nBob,1,2\nCy,3,4\n"), "csv , [Ann|column2|column3] 1", "--no-header"},
         {"-", BYTES("#a,b\nx,y\n"), "csv , [#a|b] 1", "--no-header"},
     };
     check_by_default(examples, RS_COUNT_OF(examples));
