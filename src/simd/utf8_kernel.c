@@ -43,6 +43,10 @@ static const uint8_t by_second_high[16] = {
 /* clang-format on */
 
 #define LOOK_BEHIND ((size_t)3)
+#define SKIP_BYTES (4 * RS_BLOCK_BYTES)
+
+/* Past text that is not ASCII, so much is checked outright: that beats the missed branches. */
+#define EAGER_BYTES (16 * RS_BLOCK_BYTES)
 
 RS_ALWAYS_INLINE rs_lane load_lane(const uint8_t *data)
 {
@@ -69,12 +73,13 @@ RS_ALWAYS_INLINE rs_lane find_errors(const uint8_t *block)
     return errors;
 }
 
-RS_ALWAYS_INLINE bool is_ascii_with_look_behind(const uint8_t *block)
+/* Whether SKIP_BYTES, and the LOOK_BEHIND bytes before them, are ASCII. */
+RS_ALWAYS_INLINE bool can_skip(const uint8_t *data)
 {
-    rs_lane all = load_lane(block - LOOK_BEHIND);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < RS_BLOCK_BYTES; i += sizeof(rs_lane)) {
-        all |= load_lane(block + i);
+    rs_lane all = load_lane(data - LOOK_BEHIND);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < SKIP_BYTES; i += sizeof(rs_lane)) {
+        all |= load_lane(data + i);
     }
     return rs_lane_is_zero(all & 0x80);
 }
@@ -96,16 +101,14 @@ bool RS_KERNEL(rs_utf8_check)(rs_bytes text)
     }
     rs_lane errors = find_errors_at_edge(text, 0);
     size_t offset = RS_BLOCK_BYTES;
-    /* After a block that is not ASCII, a few are checked outright: that beats a missed branch. */
-    size_t eager_until = 0;
-    for (; offset + RS_BLOCK_BYTES <= text.size; offset += RS_BLOCK_BYTES) {
-        if (offset >= eager_until) {
-            if (is_ascii_with_look_behind(text.data + offset)) {
-                continue;
-            }
-            eager_until = offset + 16 * RS_BLOCK_BYTES;
+    while (offset + RS_BLOCK_BYTES <= text.size) {
+        while (offset + SKIP_BYTES <= text.size && can_skip(text.data + offset)) {
+            offset += SKIP_BYTES;
         }
-        errors |= find_errors(text.data + offset);
+        size_t end = rs_min(offset + EAGER_BYTES, text.size);
+        for (; offset + RS_BLOCK_BYTES <= end; offset += RS_BLOCK_BYTES) {
+            errors |= find_errors(text.data + offset);
+        }
     }
     if (offset <= text.size) {
         errors |= find_errors_at_edge(text, offset);

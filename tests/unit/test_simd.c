@@ -44,7 +44,7 @@ static void test_utf8_at_every_position_and_length(void **state)
     (void)state;
     static const char *const pieces[] = {"\xC3\xA9", "\xE2\x82\xAC", "\xF0\x9F\x98\x80", "\x80",
                                          "\xC3",     "\xE2\x82",     "\xF0\x9F\x98"};
-    for (size_t size = 0; size <= 200; size++) {
+    for (size_t size = 0; size <= 600; size += size < 200 ? 1 : 8) {
         uint8_t *text = malloc(size + !size);
         require(text);
         for (size_t i = 0; i < RS_COUNT_OF(pieces); i++) {
