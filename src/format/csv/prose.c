@@ -83,6 +83,12 @@ bool rs_survey_is_table(const rs_survey *survey, bool is_named_as_log)
     bool is_regular = agreeing >= rows - rows / 10;
     rs_row_role role = rs_survey_role(survey, first);
     wording words = wording_of(survey, first);
+    /* Prose has lines enough that look like titles above a line or two with a separator. */
+    bool is_all_read = survey->row_count < RS_SURVEY_ROWS;
+    if (first > 0 && (!is_regular || words.has_sentence || rows < 2 ||
+                      (is_all_read && role != RS_ROLE_HEADER && rows < first))) {
+        return false;
+    }
     if (role == RS_ROLE_HEADER && (is_regular || !words.has_sentence)) {
         return true;
     }
@@ -94,12 +100,15 @@ bool rs_survey_is_table(const rs_survey *survey, bool is_named_as_log)
     rs_row_profile profile = rs_survey_profile(survey, first);
     if (!is_regular) {
         /* Bare names are a header even above broken rows, which are then reported. */
-        bool is_bare = words.most_words == 1 && !words.has_sentence && !reads_as_prose;
+        bool is_bare =
+            words.most_words == 1 && !words.has_sentence && !reads_as_prose && profile.filled > 1;
         return is_bare && (2 * survey->agreeing > rows || 2 * agreeing > rows);
     }
     if (reads_as_prose) {
         return 2 * profile.typed >= width || (width > 2 && rows > 1 && !words.has_sentence);
     }
-    bool is_aligned = delimiter == '\t' && profile.filled > 1;
-    return is_aligned || profile.typed > 0 || words.has_quoted || !words.has_sentence;
+    if (words.has_sentence) {
+        return words.has_quoted || (rows > 1 && (delimiter == '\t' || profile.typed > 0));
+    }
+    return profile.filled > 1 || profile.typed > 0 || rows > 1;
 }

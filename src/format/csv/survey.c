@@ -224,6 +224,24 @@ static bool is_full(const rs_survey *survey, size_t row, const rs_row_profile *p
            2 * profile->filled > rs_min(survey->width, RS_SURVEY_COLUMNS);
 }
 
+static bool has_gap_below(const rs_survey *survey, size_t row)
+{
+    return row + 1 < survey->row_count && survey->rows[row + 1].begin > survey->rows[row].next;
+}
+
+/* In one column every row is full, so only remarks or a gap, and a sure header, tell titles. */
+static size_t count_titles_above_one_column(const rs_survey *survey)
+{
+    size_t row = 0;
+    while (row < rs_min(survey->row_count, MOST_TITLE_ROWS) && is_remark(survey, row)) {
+        row++;
+    }
+    if (row == 0 && has_gap_below(survey, 0) && !rs_survey_profile(survey, 0).starts_typed) {
+        row++;
+    }
+    return row < survey->row_count && rs_survey_role(survey, row) == RS_ROLE_HEADER ? row : 0;
+}
+
 /*
  * Titles are sparse rows that start with text. They are skipped above a row that is surely a
  * header; and without that proof only as remarks, or as single cells set off by an empty row.
@@ -248,9 +266,7 @@ static size_t count_titles(const rs_survey *survey)
         }
         are_remarks &= is_remark(survey, row) && survey->rows[row].field_count != survey->width;
         are_single &= profile.filled <= 1;
-        bool has_gap_below =
-            row + 1 < survey->row_count && survey->rows[row + 1].begin > survey->rows[row].next;
-        follows_gap = profile.filled == 0 || has_gap_below;
+        follows_gap = profile.filled == 0 || has_gap_below(survey, row);
     }
     return 0;
 }
@@ -267,5 +283,9 @@ void rs_survey_take(rs_survey *survey, const rs_format_options *options, const r
     read_rows(survey, window);
     find_width(survey);
     bool may_have_titles = options->skip_rows < 0 && options->header != RS_CHOICE_NO;
-    survey->first = may_have_titles && survey->width > 1 ? count_titles(survey) : 0;
+    survey->first = 0;
+    if (may_have_titles) {
+        survey->first =
+            survey->width > 1 ? count_titles(survey) : count_titles_above_one_column(survey);
+    }
 }
