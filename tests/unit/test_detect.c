@@ -249,6 +249,7 @@ static void test_explicit_formats_answer_early(void **state)
     options.delimiter = ',';
     options.header = RS_CHOICE_YES;
     options.skip_rows = 0;
+    check_one(&options, "a, \"b\nc\"\n", "csv , [a|\"b] 1");
     assert_int_equal(detect(&options, NULL, "-", text).bytes_needed, 4);
 }
 

@@ -103,7 +103,7 @@ static bool open_window(const rs_detect_request *request, const rs_dialect *dial
         if (!rs_csv_next_row(dialect, window, dialect->data_begin, &row)) {
             return request->at_end;
         }
-        window->text.size = row.next;
+        *window = (rs_window){{request->head.data, row.next}, !row.has_line_end};
         return true;
     }
     for (; rs_window_open(request, size, window); size *= 2) {
@@ -216,14 +216,14 @@ static int find_header(const rs_detect_request *request, const rs_survey *survey
     rs_row_role role = rs_survey_role(survey, survey->first);
     size_t known = rs_max(matches.in_schema, matches.in_precedent);
     size_t width = rs_min(survey->rows[survey->first].field_count, RS_SURVEY_COLUMNS);
-    if (2 * known > width || (known > 0 && role != RS_ROLE_DATA)) {
+    bool has_known_names = 2 * known > width || (known > 0 && role != RS_ROLE_DATA);
+    bool follows_headerless = precedent && !precedent->has_header;
+    if (has_known_names || (role == RS_ROLE_HEADER && !follows_headerless)) {
         dialect->has_header = true;
-    } else if (precedent && !precedent->has_header) {
+    } else if (follows_headerless) {
         if (role == RS_ROLE_HEADER) {
             notice_guess(survey, dialect);
         }
-    } else if (role == RS_ROLE_HEADER) {
-        dialect->has_header = true;
     } else if (request->options->columns.given) {
         if (role != RS_ROLE_DATA) {
             notice_guess(survey, dialect);
