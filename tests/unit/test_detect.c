@@ -211,6 +211,10 @@ static void test_later_files_agree_with_the_first(void **state)
         {"-", BYTES("1;2\n3;4\n"), "!seems to have none", NULL},
     };
     check_all(&options, &named, after_header, RS_COUNT_OF(after_header));
+    rs_bytes titled = BYTES("# x\n\0;\0\n");
+    rs_dialect nameless = detect(&options, NULL, "x.csv", titled).dialect;
+    assert_string_equal(detect(&options, &nameless, "x.csv", titled).summary,
+                        "csv ; [column1|column2] 2");
     rs_dialect bare = detect(&options, NULL, "-", rs_bytes_of("1,x\n")).dialect;
     static const example after_none = {"-", BYTES("y,z\n"), "csv , bare [column1|column2] 0", NULL};
     check_all(&options, &bare, &after_none, 1);

@@ -215,8 +215,10 @@ static int find_header(const rs_detect_request *request, const rs_survey *survey
     const rs_dialect *precedent = csv_precedent(request);
     rs_row_role role = rs_survey_role(survey, survey->first);
     size_t known = rs_max(matches.in_schema, matches.in_precedent);
-    size_t width = rs_min(survey->rows[survey->first].field_count, RS_SURVEY_COLUMNS);
-    bool has_known_names = 2 * known > width || (known > 0 && role != RS_ROLE_DATA);
+    const rs_csv_record *row = &survey->rows[survey->first];
+    size_t width = rs_min(row->field_count, RS_SURVEY_COLUMNS);
+    bool is_repeated = precedent && precedent->header_hash == hash_row(survey->text, row);
+    bool has_known_names = is_repeated || 2 * known > width || (known > 0 && role != RS_ROLE_DATA);
     bool follows_headerless = precedent && !precedent->has_header;
     if (has_known_names || (role == RS_ROLE_HEADER && !follows_headerless)) {
         dialect->has_header = true;
