@@ -48,7 +48,7 @@ rs_encoding rs_guess_utf16(rs_bytes text)
     }
     /* Digits, separators and spaces make a good part of a table in any script. */
     size_t most = rs_max(nuls[0], nuls[1]);
-    if (most < 2 || most < units / 4 || rs_min(nuls[0], nuls[1]) > most / 8) {
+    if (most < rs_clamp(units, 2, 4) || most < units / 4 || rs_min(nuls[0], nuls[1]) > most / 8) {
         return RS_ENCODING_AUTO;
     }
     return nuls[1] > nuls[0] ? RS_ENCODING_UTF16LE : RS_ENCODING_UTF16BE;
