@@ -264,8 +264,7 @@ static void put_row(const row_writer *writer, size_t row)
         to += source->key_size;
         size_t index = source->first + row;
         if (source->validity && !bit_at(source->validity, index)) {
-            /* A lone null is quoted, since readers pass over blank lines. */
-            out->at = stpcpy(to, is_json ? "null" : writer->column_count == 1 ? "\"\"" : "");
+            out->at = stpcpy(to, is_json ? "null" : "");
         } else if (source->kind < AS_TEXT) {
             out->at = spell_value(to, source, index, is_json);
         } else {
