@@ -24,9 +24,12 @@ static void thin_out(timeline *history)
 void timeline_observe(timeline *history, ringscan_scan *scan, bool is_last)
 {
     ringscan_stats *now = &history->latest;
+    int64_t earlier_reads = now->reads_submitted;
     now->size = sizeof *now;
     ringscan_get_stats(scan, now);
-    history->most_reads = larger(history->most_reads, now->reads_in_flight);
+    /* A read from the page cache comes and goes between two looks. */
+    int64_t reads = larger(now->reads_in_flight, now->reads_submitted > earlier_reads);
+    history->most_reads = larger(history->most_reads, reads);
     if (!is_last && history->count > 0 &&
         now->seconds <= history->samples[history->count - 1].seconds + history->interval_seconds) {
         return;
