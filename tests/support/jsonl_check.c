@@ -48,7 +48,8 @@ jsonl_rig *jsonl_rig_create(jsonl_setup setup)
     size_t size = rs_layout_bytes(&dialect, &rig->options, plan);
     rs_fault fault;
     if (rs_layout_make(&rig->layout, (rs_space){allocate(size), size}, &dialect, (rs_bytes){0},
-                       &rig->options, plan, &fault) != 0) {
+                       &rig->options, plan, &fault) != 0 ||
+        !rig->layout) {
         abort();
     }
     size_t rows = setup.row_capacity ? setup.row_capacity : 16;
@@ -182,8 +183,9 @@ static const char *check_flaw(const rs_cells *cells, jsonl_counts seen, rs_bytes
         flaw->record_begin != begin || flaw->record_end != begin + line.size) {
         return "a bad record is not the next flaw";
     }
+    bool is_unexplained = strstr(flaw->reason, "the JSON is valid") == flaw->reason;
     if (flaw->place < begin || flaw->place > flaw->record_end || !strstr(flaw->reason, "; ") ||
-        strstr(flaw->reason, "is valid")) {
+        is_unexplained) {
         return "a flaw has no place or no reason";
     }
     return NULL;

@@ -30,38 +30,47 @@ RS_ALWAYS_INLINE const uint8_t *rs_json_skip_string(rs_json_walk *walk, const ui
     }
 }
 
-/* One or more. It may return an end in the padding. */
+/* None or more. It may return an end in the padding. */
 RS_ALWAYS_INLINE const uint8_t *rs_json_skip_digits(const rs_json_walk *walk, const uint8_t *at)
 {
-    size_t count = rs_strip_digits(at);
-    if (RS_UNLIKELY(count == 0 || at >= walk->end)) {
-        return NULL;
-    }
-    at += count;
-    while (RS_UNLIKELY(count == RS_STRIP_BYTES) && at < walk->end) {
+    size_t count;
+    do {
         count = rs_strip_digits(at);
         at += count;
-    }
+    } while (RS_UNLIKELY(count == RS_STRIP_BYTES) && at < walk->end);
     return at;
 }
 
-/* start is a digit or a minus sign. */
+RS_ALWAYS_INLINE bool rs_json_is_digit(const rs_json_walk *walk, const uint8_t *at)
+{
+    return (unsigned)*at - '0' <= 9 && at < walk->end;
+}
+
+/* start is a digit or a minus sign. Only the runs of digits hold up the search for its end. */
 RS_ALWAYS_INLINE const uint8_t *rs_json_skip_number(rs_json_walk *walk, const uint8_t *start)
 {
+    const uint8_t *at = rs_json_skip_digits(walk, start + 1);
     const uint8_t *whole = start + (*start == '-');
-    const uint8_t *at = rs_json_skip_digits(walk, whole);
-    /* Zeros and short numbers come at random, so the two tests share a branch. */
-    if (RS_UNLIKELY(!at || ((*whole == '0') & (at > whole + 1) && whole + 1 < walk->end))) {
+    /* One test for "00" to "09": a branch on the zero alone would be taken at random. */
+    uint16_t pair;
+    memcpy(&pair, whole, sizeof pair);
+    bool has_leading_zero = (uint16_t)(be16toh(pair) - ('0' << 8 | '0')) <= 9;
+    if (RS_UNLIKELY(!rs_json_is_digit(walk, whole) ||
+                    (has_leading_zero && whole + 1 < walk->end))) {
         return rs_json_fail(walk, RS_JSON_BAD_NUMBER, start);
     }
-    if (*at == '.' && at < walk->end) {
+    if (rs_json_peek(walk, at) == '.') {
+        if (RS_UNLIKELY(!rs_json_is_digit(walk, at + 1))) {
+            return rs_json_fail(walk, RS_JSON_BAD_NUMBER, start);
+        }
+        at = rs_json_skip_digits(walk, at + 2);
+    }
+    if (RS_UNLIKELY((rs_json_peek(walk, at) | 0x20) == 'e')) {
+        at += 1 + (at[1] == '+' || at[1] == '-');
+        if (!rs_json_is_digit(walk, at)) {
+            return rs_json_fail(walk, RS_JSON_BAD_NUMBER, start);
+        }
         at = rs_json_skip_digits(walk, at + 1);
-    }
-    if (at && RS_UNLIKELY((*at | 0x20) == 'e') && at < walk->end) {
-        at = rs_json_skip_digits(walk, at + 1 + (at[1] == '+' || at[1] == '-'));
-    }
-    if (RS_UNLIKELY(!at)) {
-        return rs_json_fail(walk, RS_JSON_BAD_NUMBER, start);
     }
     return RS_LIKELY(at <= walk->end) ? at : walk->end;
 }
