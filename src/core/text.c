@@ -30,6 +30,17 @@ size_t rs_utf8_character_size(rs_bytes text)
     return size;
 }
 
+bool rs_is_utf8(rs_bytes text)
+{
+    for (size_t at = 0, size; at < text.size; at += size) {
+        size = rs_utf8_character_size((rs_bytes){text.data + at, text.size - at});
+        if (size == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 size_t rs_utf8_encode(uint32_t code_point, uint8_t *out)
 {
     static const uint8_t lead_marks[] = {0, 0x00, 0xC0, 0xE0, 0xF0};

@@ -19,6 +19,9 @@ static inline bool rs_bytes_equal(rs_bytes a, rs_bytes b)
 /* The length of the valid UTF-8 character that starts text, or 0. Needs no padding. */
 size_t rs_utf8_character_size(rs_bytes text);
 
+/* For short or rare text. Needs no padding. */
+bool rs_is_utf8(rs_bytes text);
+
 /* Writes one to four bytes and returns how many. */
 size_t rs_utf8_encode(uint32_t code_point, uint8_t *out);
 

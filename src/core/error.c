@@ -1,0 +1,90 @@
+#include "core/error.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/text.h"
+
+void rs_error_start(ringscan_error *error, const rs_fault *fault, const char *file)
+{
+    *error = (ringscan_error){.size = sizeof *error,
+                              .status = fault->status,
+                              .os_errno = fault->os_errno,
+                              .byte_offset = fault->offset};
+    snprintf(error->reason, sizeof error->reason, "%s", fault->reason);
+    snprintf(error->file, sizeof error->file, "%s", file ? file : "");
+}
+
+static void append(ringscan_error *error, const char *format, ...) RS_PRINTF(2, 3);
+
+static void append(ringscan_error *error, const char *format, ...)
+{
+    size_t used = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
+    va_end(arguments);
+}
+
+static void append_file(ringscan_error *error)
+{
+    /* The message has room for this and all other fields. A path's end says the most. */
+    char shown[600];
+    rs_bytes path = rs_bytes_of(strcmp(error->file, "-") == 0 ? "standard input" : error->file);
+    size_t dropped = path.size > 400 ? path.size - 400 : 0;
+    path = (rs_bytes){path.data + dropped, path.size - dropped};
+    append(error, "%s%s: ", dropped > 0 ? "..." : "", rs_printable(shown, sizeof shown, path));
+}
+
+void rs_error_compose(ringscan_error *error)
+{
+    error->message[0] = '\0';
+    if (error->file[0] != '\0') {
+        append_file(error);
+    }
+    if (error->line > 0) {
+        append(error, "line %" PRId64 ", ", error->line);
+    }
+    if (error->record > 0) {
+        append(error, "record %" PRId64 ", ", error->record);
+    }
+    bool has_column = error->column[0] != '\0';
+    if (error->byte_offset >= 0) {
+        append(error, "byte offset %" PRId64 "%s", error->byte_offset, has_column ? ", " : ": ");
+    }
+    if (has_column) {
+        append(error, "column \"%s\": ", error->column);
+    }
+    append(error, "%s", error->reason);
+    if (error->excerpt[0] != '\0') {
+        append(error, " (in: %s)", error->excerpt);
+    }
+}
+
+void rs_copy_sized(void *out, const void *whole, size_t whole_size)
+{
+    size_t size = out ? rs_min(*(const size_t *)out, whole_size) : 0;
+    if (size > sizeof size) {
+        memcpy((char *)out + sizeof size, (const char *)whole + sizeof size, size - sizeof size);
+    }
+}
+
+int rs_report(ringscan_error *out, const rs_fault *fault)
+{
+    if (out) {
+        ringscan_error error;
+        rs_error_start(&error, fault, NULL);
+        rs_error_compose(&error);
+        rs_copy_sized(out, &error, sizeof error);
+    }
+    return fault->status;
+}
+
+int rs_report_status(ringscan_error *out, int status, const char *reason)
+{
+    rs_fault fault;
+    rs_fail(&fault, status, "%s", reason);
+    rs_report(out, &fault);
+    return status;
+}

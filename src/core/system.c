@@ -1,0 +1,85 @@
+#include "core/system.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NS_PER_SECOND 1000000000
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+int64_t rs_now_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t rs_thread_cpu_ns(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
+                    rs_fault *fault)
+{
+    sigset_t blocked;
+    sigset_t earlier;
+    sigfillset(&blocked);
+    /* A fault in a callback must still reach the host's crash handler. */
+    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGSYS};
+    for (size_t i = 0; i < RS_COUNT_OF(synchronous); i++) {
+        sigdelset(&blocked, synchronous[i]);
+    }
+    pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
+    int os_errno = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    if (os_errno != 0) {
+        rs_fail(fault, RINGSCAN_NO_MEMORY,
+                "cannot start a thread; lower --threads, or raise the limit on processes");
+        fault->os_errno = os_errno;
+        return fault->status;
+    }
+    pthread_setname_np(*thread, name);
+    return 0;
+}
+
+int rs_bell_create(int *bell, rs_fault *fault)
+{
+    *bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return *bell < 0 ? rs_fail_os(fault, errno, "cannot create an eventfd") : 0;
+}
+
+void rs_bell_ring(int bell)
+{
+    int earlier_errno = errno;
+    eventfd_write(bell, 1);
+    errno = earlier_errno;
+}
+
+void rs_bell_silence(int bell)
+{
+    eventfd_t rings;
+    eventfd_read(bell, &rings);
+}
+
+void rs_poll_until(struct pollfd *fds, size_t count, int64_t deadline_ns)
+{
+    int64_t left_ns = deadline_ns == RS_NEVER ? 0 : deadline_ns - rs_now_ns();
+    left_ns = left_ns > 0 ? left_ns : 0;
+    struct timespec left = {left_ns / NS_PER_SECOND, left_ns % NS_PER_SECOND};
+    ppoll(fds, count, deadline_ns == RS_NEVER ? NULL : &left, NULL);
+}
+
+void rs_close(int *fd)
+{
+    if (*fd >= 0) {
+        close(*fd);
+        *fd = -1;
+    }
+}
