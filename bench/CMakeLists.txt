@@ -1,12 +1,12 @@
 # scan-bench, which uses the public API only.
 file(GLOB sources CONFIGURE_DEPENDS scan-bench/*.c)
-add_executable(scan-bench EXCLUDE_FROM_ALL ${sources})
+add_executable(scan-bench ${sources})
 target_compile_definitions(scan-bench PRIVATE HAS_ISAL=${RINGSCAN_HAS_ISAL})
 target_link_libraries(scan-bench PRIVATE ringscan_static PkgConfig::RINGSCAN_DEPS Threads::Threads
                                          m rt)
 set_target_properties(scan-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(RINGSCAN_INSTALL)
-  install(TARGETS scan-bench OPTIONAL)
+  install(TARGETS scan-bench)
   install(FILES scan-bench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
