@@ -41,6 +41,10 @@ add_library(ringscan::ringscan ALIAS ringscan)
 set_target_properties(ringscan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINK_DEPENDS ${version_script})
 target_link_options(ringscan PRIVATE LINKER:--version-script=${version_script} LINKER:--as-needed)
+if(NOT RINGSCAN_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  # A sanitizer's runtime comes with the program, so its symbols stay undefined here.
+  target_link_options(ringscan PRIVATE LINKER:-z,defs)
+endif()
 
 # An archive keeps hidden symbols global, where they would collide with a user's. In one merged
 # object they can be made local.
