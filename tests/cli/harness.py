@@ -21,7 +21,7 @@ PROGRAM = os.path.abspath(os.environ.get("SCAN_BENCH", ROOT / "build" / "scan-be
 SANITIZED = bool(os.environ.get("SCAN_BENCH_SANITIZERS"))
 MIB = 1 << 20
 # Only a hang takes this long; no test asserts on time.
-PATIENCE = 240 if SANITIZED else 60
+PATIENCE = 120 if SANITIZED else 30
 
 # By default a sanitizer's report ends with status 1, which is also that of bad input.
 for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from harness import (
     BACKENDS,
+    PATIENCE,
     assert_same_rows,
     bench,
     cat,
@@ -94,10 +95,14 @@ class TestUnseekable:
         assert [list(row.values()) for row in rows] == [[line] for line in lines]
 
     def test_rows_come_out_while_the_pipe_is_idle(self, backend):
-        with started("cat", "--io", backend, "--timeout", 50, "--infer", "4K", "-") as child:
-            child.stdin.write(b"id,n\n" + b"1,2\n" * 2000 + b"3,4\n")
-            child.stdin.flush()
-            assert b'{"id":3,"n":4}\n' in child.stdout
+        """Detection reads a head first. The filter keeps the output within any buffer."""
+        options = ("--io", backend, "--timeout", PATIENCE, "--infer", "4K", "--where", "id = 3")
+        with started("cat", *options, "-") as child:
+            child.stdin.write(b"id,n\n" + b"1,2\n" * 30000)
+            for n in range(3):
+                child.stdin.write(b"3,%d\n" % n)
+                child.stdin.flush()
+                assert child.stdout.readline() == b'{"id":3,"n":%d}\n' % n
             child.stdin.close()
             assert child.wait() == 0
 

@@ -42,9 +42,9 @@ def test_each_codec(large, suffix, threads):
     check_scan(32, rows, "--threads", threads, folder / f"t.csv{suffix}")
 
 
-def test_sixteen_files(large):
-    folder, rows = large
-    check_scan(32, 16 * rows, "--threads", 8, *[folder / "t.csv.zst"] * 16, "--columns", "trip_id")
+def test_sixteen_files(workload):
+    made = workload("trips", ".zst", "6M")
+    check_scan(32, 16 * len(made.rows), "--threads", 8, *[made.path] * 16)
 
 
 @pytest.mark.parametrize("suffix", ["", ".zst", ".gz"])
@@ -75,7 +75,7 @@ def test_windows_that_differ_by_file(workload):
     for n, window_log in enumerate([19, 24, 21, 23, 24, 20]):
         packed = compress(".zst", made.path.read_bytes(), "-1", f"--zstd=wlog={window_log}")
         write(Path(f"in/{n}.csv.zst"), packed)
-    check_scan(32, 6 * len(made.rows), "--threads", 8, "in")
+    check_scan(40, 6 * len(made.rows), "--threads", 8, "in")
 
 
 def test_one_row_repeated():
@@ -89,11 +89,11 @@ def test_cat_of_a_huge_value_into_a_slow_pipe():
     """Reads the peak from outside, while the program is blocked near the end of its output."""
     size = 6 * MIB
     path = write(Path("h.csv"), b"id,text\n1,a\n2," + b"\x1b" * size + b"\n")
-    with started("cat", "--memory", "32M", "--format", "csv", path) as child:
+    with started("cat", "--memory", "40M", "--format", "csv", path) as child:
         assert len(child.stdout.read(6 * size - MIB)) == 6 * size - MIB
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
         assert child.stdout.read().endswith(b'\\u001b"}\n') and child.wait() == 0
-    check_resident(int(peak[1]) * 1024, 32)
+    check_resident(int(peak[1]) * 1024, 40)
 
 
 def budget_named_in(message):

@@ -87,7 +87,7 @@ def test_schema_round_trip(workload, name):
     shown = bench("schema", made.path).stdout.decode()
     assert all(column in shown for column in made.rows[0])
     schema = write(Path("schema.json"), bench("schema", "--json", made.path).stdout)
-    assert json.loads(schema.read_bytes())["version"] == 1
+    assert json.loads(schema.read_bytes())["ringscan_schema"] == 1
     assert_same_rows(cat("--schema", schema, made.path), made.rows)
     assert bench("schema", "--json", "--schema", schema, made.path).stdout == schema.read_bytes()
 
@@ -95,7 +95,7 @@ def test_schema_round_trip(workload, name):
 @pytest.mark.parametrize("name", ["run", "cat", "schema"])
 def test_notices_go_to_stderr(name):
     path = write(Path("a.csv"), "id,day\n1,01/02/2024\n2,03/04/2024\n")
-    assert bench(name, path).stderr.count("--date-order") == 1
+    assert bench(name, path).stderr.count("--date-order dmy") == 1
     assert any("--date-order" in notice for notice in report(path)["notices"])
     assert cat("--date-order", "dmy", path)[0]["day"] == "2024-02-01"
 
