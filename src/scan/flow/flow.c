@@ -196,11 +196,15 @@ static bool advance_stream(rs_flow *flow, rs_stream *stream, const rs_stream *pr
     if (flow->phase != RS_PHASE_SAMPLING || rs_sample_set_limit(flow, stream, previous)) {
         has_changed |= rs_split_advance(flow, stream);
     }
+    has_changed |= rs_commit_advance(flow, stream);
     if (stream->is_input_over) {
         rs_decode_abandon(flow, stream);
         rs_reads_abandon(flow, stream);
     }
-    has_changed |= rs_commit_advance(flow, stream);
+    if (stream->is_ended && !stream->is_splitting) {
+        rs_chunk_free(flow, &stream->current);
+        rs_chunk_free(flow, &stream->carry);
+    }
     return has_changed;
 }
 

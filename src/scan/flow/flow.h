@@ -32,6 +32,9 @@ void rs_flow_tick(rs_flow *flow, int64_t now_ns);
 /* Draws every consequence of the events so far. The queries below need it; the takes do it. */
 void rs_flow_settle(rs_flow *flow);
 
+/* Whether it has stopped, with no step running and no batch left to deliver. */
+bool rs_flow_is_over(const rs_flow *flow);
+
 /* Ends the flow at once and discards its undelivered batches, unless it is over already. */
 void rs_flow_abort(rs_flow *flow, const rs_fault *fault, const char *file);
 

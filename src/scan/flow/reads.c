@@ -1,6 +1,6 @@
 /*
  * The pool, and which reads fill it. A read exists only together with a free block, so reads
- * stop when blocks stop coming back. Younger files always leave blocks to the oldest.
+ * stop when blocks stop coming back. A free block goes to the oldest file that wants one.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -46,7 +46,7 @@ bool rs_pool_create(rs_flow *flow)
     flow->streams = (rs_stream *)flow->pool->data;
     flow->stream_capacity = stream_count;
     flow->block_count = flow->free_block_count = count;
-    flow->reserved_blocks = 1;
+
     flow->depth = asked_depth > 0 ? count : rs_min(count, 2 * threads + 4);
 
     rs_block *blocks = (rs_block *)(flow->streams + stream_count);
@@ -365,9 +365,7 @@ void rs_reads_plan(rs_flow *flow)
         }
         bool has_more = has_more_to_ask(stream);
         if (age == 0) {
-            size_t reserve =
-                flow->reserved_blocks *
-                (has_more ? rs_min(BLOCKS_OF_SERIAL_DECODER, flow->block_count / 2) : 1);
+            size_t reserve = has_more ? rs_min(BLOCKS_OF_SERIAL_DECODER, flow->block_count / 2) : 0;
             blocks_to_leave = reserve - rs_min(reserve, stream->block_count);
         }
         /* One plain file feeds every worker. The next file helps only if this one cannot. */

@@ -207,15 +207,7 @@ static bool end_input(rs_flow *flow, rs_stream *stream)
 
 bool rs_split_advance(rs_flow *flow, rs_stream *stream)
 {
-    if (stream->is_splitting) {
-        return false;
-    }
-    if (stream->is_ended) {
-        rs_chunk_free(flow, &stream->current);
-        rs_chunk_free(flow, &stream->carry);
-        return false;
-    }
-    if (stream->phase == RS_SPLIT_REFUSE) {
+    if (stream->is_splitting || stream->is_ended || stream->phase == RS_SPLIT_REFUSE) {
         return false;
     }
     if (flow->phase == RS_PHASE_SAMPLING && stream->phase == RS_SPLIT_RECORDS &&

@@ -43,7 +43,6 @@ void rs_flow_fail_stream(rs_flow *flow, const rs_entry *entry, const rs_fault *f
 void rs_flow_fail_allocation(rs_flow *flow);
 void rs_flow_begin_pass(rs_flow *flow, rs_phase phase, const rs_part *part);
 void rs_flow_notice(rs_flow *flow, const rs_entry *entry, const char *notice);
-bool rs_flow_is_over(const rs_flow *flow);
 
 /* ---- chunks.c ------------------------------------------------------------------------------ */
 

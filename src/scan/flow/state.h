@@ -345,7 +345,7 @@ struct rs_flow {
     rs_space pool_blocks;
     size_t block_count;
     size_t free_block_count;
-    size_t reserved_blocks; /* that younger files leave to the oldest */
+
     rs_items free_blocks;
     TAILQ_HEAD(, rs_block) queued_reads;
     size_t outstanding_reads; /* queued or in flight */

@@ -1,0 +1,226 @@
+#include "scenario.h"
+
+#include <stdio.h>
+
+#include "support/compress.h"
+#include "support/random.h"
+#include "support/testing.h"
+
+typedef enum shape { SHAPE_CSV, SHAPE_JSONL, SHAPE_LINES, SHAPE_COUNT } shape;
+
+typedef struct author {
+    random_source random;
+    shape shape;
+    size_t long_record_bytes; /* 0: none */
+    bool writes_bad_records;
+    bool is_damaging;
+    bool is_faultless;
+    int64_t row_count;
+} author;
+
+static void append_text(rs_space *text, const char *part)
+{
+    append_bytes(text, part, strlen(part));
+}
+
+static void append_note(author *writer, rs_space *text, bool may_be_long)
+{
+    static const char *const pieces[SHAPE_COUNT][4] = {
+        {"plain", "\"a, \"\"b\"\"\n7,c", "3\" pipe", "\"caf\xc3\xa9"},
+        {"plain", "a \\\"b\\\"\\n", "caf\xc3\xa9", ""},
+        {"plain", "\"open", "caf\xc3\xa9", ""}};
+    const char *piece = pieces[writer->shape][random_below(&writer->random, 4)];
+    append_text(text, piece);
+    size_t size = random_below(&writer->random, 120);
+    if (may_be_long && random_one_in(&writer->random, 40)) {
+        size = random_below(&writer->random, 12000);
+    }
+    if (may_be_long && writer->long_record_bytes > 0 && random_one_in(&writer->random, 20)) {
+        size = writer->long_record_bytes;
+        writer->long_record_bytes = 0;
+    }
+    char filler[256];
+    memset(filler, 'a' + (int)random_below(&writer->random, 26), sizeof filler);
+    for (; size > 0; size -= rs_min(size, sizeof filler)) {
+        append_bytes(text, filler, rs_min(size, sizeof filler));
+    }
+    append_text(text, writer->shape == SHAPE_CSV && piece[0] == '"' ? "\"" : "");
+}
+
+static void append_record(author *writer, rs_space *text, size_t number, const char *line_end)
+{
+    bool is_bad = writer->writes_bad_records && number > 8 && random_one_in(&writer->random, 60);
+    unsigned value = (unsigned)random_below(&writer->random, 1000000);
+    char start[64];
+    snprintf(start, sizeof start,
+             writer->shape == SHAPE_JSONL ? "{\"id\":%zu,\"value\":%u,\"note\":\"" : "%zu,%u,",
+             number, value);
+    append_text(text, start);
+    append_note(writer, text, number > 8);
+    if (is_bad) {
+        append_text(text, writer->shape == SHAPE_CSV ? ",extra" : "\xff");
+        writer->is_faultless = false;
+    }
+    append_text(text, writer->shape == SHAPE_JSONL ? "\"}" : "");
+    append_text(text, line_end);
+    writer->row_count++;
+}
+
+static rs_space as_utf16(rs_space text)
+{
+    rs_space wide = {0};
+    append_bytes(&wide, "\xff\xfe", 2);
+    for (size_t i = 0; i < text.size; i++) {
+        append_bytes(&wide, (uint8_t[]){text.data[i], 0}, 2);
+    }
+    free(text.data);
+    return wide;
+}
+
+static rs_space write_text(author *writer, size_t size)
+{
+    rs_space text = {0};
+    const char *line_end = random_one_in(&writer->random, 4) ? "\r\n" : "\n";
+    if (writer->shape == SHAPE_CSV && size > 0) {
+        append_text(&text, "id,value,note");
+        append_text(&text, line_end);
+    }
+    for (size_t number = 0; text.size < size; number++) {
+        append_record(writer, &text, number, line_end);
+    }
+    if (size > 0 && random_one_in(&writer->random, 4)) {
+        text.size -= strlen(line_end);
+    }
+    return size > 0 && random_one_in(&writer->random, 12) ? as_utf16(text) : text;
+}
+
+static void damage(author *writer, fake_file *file, bool is_gzip)
+{
+    size_t place = random_below(&writer->random, file->stored.size);
+    /* ISA-L does not stop at an exact place, so gzip is damaged only in its last checksum. */
+    size_t kind = random_below(&writer->random, 5);
+    if (kind == 0) {
+        file->open_errno = EACCES;
+    } else if (is_gzip) {
+        file->stored.data[file->stored.size - 6] ^= 1;
+    } else if (kind == 1) {
+        file->stored.data[place] ^= (uint8_t)(1 << random_below(&writer->random, 8));
+    } else if (kind == 2) {
+        file->stored.size = place;
+    } else {
+        file->fails_at = place;
+        file->read_errno = kind == 3 || file->kind != RS_FILE_SIZED ? EIO : 0;
+    }
+    writer->is_faultless = false;
+}
+
+static void make_file(author *writer, fake_file *file, size_t most_bytes, bool allows_pipes)
+{
+    random_source *random = &writer->random;
+    size_t size = random_one_in(random, 10) ? 0 : random_below(random, most_bytes);
+    *file = (fake_file){.stored = write_text(writer, size), .fails_at = SIZE_MAX};
+    compression kind = (compression)random_below(random, COMPRESSION_COUNT + 5);
+    bool is_compressed = kind < COMPRESSION_COUNT && kind != COMPRESS_LZ4_LEGACY && size > 0;
+    if (is_compressed) {
+        rs_space text = file->stored;
+        file->stored = compress_as(kind, bytes_in(text), 500 + random_below(random, 20000));
+        free(text.data);
+    }
+    file->kind = allows_pipes && random_one_in(random, 6) ? RS_FILE_PIPE
+                 : random_one_in(random, 12)              ? RS_FILE_UNSIZED
+                                                          : RS_FILE_SIZED;
+    if (writer->is_damaging && file->stored.size > 8 && random_one_in(random, 3)) {
+        damage(writer, file, is_compressed && kind >= COMPRESS_GZIP);
+    }
+    if (file->kind == RS_FILE_SIZED && file->stored.size == 0) {
+        file->kind = RS_FILE_UNSIZED;
+    }
+}
+
+static void set(ringscan_options *options, const char *name, const char *value)
+{
+    require(ringscan_options_set(options, name, value, NULL) == 0);
+}
+
+/* Returns whether every record that is written becomes a row. */
+static bool choose_options(author *writer, ringscan_options *options)
+{
+    static const char *const formats[] = {"csv", "jsonl", "lines"};
+    random_source *random = &writer->random;
+    rs_settings *settings = &options->settings;
+    /* Detection that has nothing to guess does not wait for a long head, so small files flow. */
+    if (writer->shape == SHAPE_LINES || !random_one_in(random, 4)) {
+        set(options, "format", formats[writer->shape]);
+        set(options, "delimiter", ",");
+        set(options, "header", "true");
+        set(options, "skip-rows", "0");
+    }
+    size_t sample = random_below(random, 6);
+    settings->sample_bytes = sample == 0 ? RS_UNLIMITED : sample == 1 ? 4 * RS_MIB : 3000 * sample;
+    settings->is_unordered = random_one_in(random, 5);
+    settings->format.columns.adds_provenance = random_one_in(random, 3);
+    if (random_one_in(random, 2)) {
+        set(options, "rejects", "rejects.jsonl");
+        settings->max_errors = random_one_in(random, 3) ? random_below(random, 6) : RS_UNLIMITED;
+    }
+    bool is_limited = !settings->is_unordered && random_one_in(random, 5);
+    if (is_limited) {
+        settings->row_limit = random_below(random, 400);
+    }
+    bool is_filtered = writer->shape != SHAPE_LINES && random_one_in(random, 6);
+    if (is_filtered) {
+        set(options, "where", "value < 100000");
+    }
+    return !is_limited && !is_filtered;
+}
+
+void scenario_make(scenario *made, uint64_t seed)
+{
+    author writer = {.random = {seed}, .is_faultless = true};
+    random_source *random = &writer.random;
+    writer.shape = (shape)random_below(random, SHAPE_COUNT);
+    writer.writes_bad_records = random_one_in(random, 3);
+    writer.is_damaging = random_one_in(random, 3);
+
+    ringscan_options options;
+    rs_options_init(&options);
+    bool keeps_all = choose_options(&writer, &options);
+    *made = (scenario){.is_tight = random_one_in(random, 2), .listing.region = &made->region};
+    if (random_one_in(random, 8)) {
+        writer.long_record_bytes = 20000 + random_below(random, 250000);
+        options.settings.max_record_bytes = 200000;
+        keeps_all = false;
+    }
+    options.settings.budget_bytes = 16 * RS_MIB;
+    rs_fault fault;
+    require(rs_options_resolve(&made->options, &options, &fault) == 0);
+    rs_region_clear(&options.region);
+    /* Below what the options allow, so that small inputs press against it. */
+    if (made->is_tight) {
+        made->options.settings.budget_bytes = (800 + random_below(random, 2400)) * RS_KIB;
+    }
+
+    made->file_count = 1 + random_below(random, random_one_in(random, 12) ? MOST_FILES : 4);
+    size_t most_bytes = (random_one_in(random, 8) ? 300000 : 60000) / made->file_count;
+    for (size_t i = 0; i < made->file_count; i++) {
+        fake_file *file = &made->files[i];
+        make_file(&writer, file, most_bytes, made->options.settings.sample_bytes != RS_UNLIMITED);
+        char name[32];
+        snprintf(name, sizeof name, "file%zu", i);
+        int64_t size = file->kind == RS_FILE_PIPE      ? RS_SIZE_OF_PIPE
+                       : file->kind == RS_FILE_UNSIZED ? 0
+                                                       : (int64_t)file->stored.size;
+        require(rs_listing_add(&made->listing, name, size, &fault) == 0);
+    }
+    made->expected_rows =
+        keeps_all && writer.is_faultless && !made->is_tight ? writer.row_count : -1;
+}
+
+void scenario_free(scenario *made)
+{
+    for (size_t i = 0; i < made->file_count; i++) {
+        free(made->files[i].stored.data);
+    }
+    rs_region_clear(&made->region);
+    rs_region_clear(&made->options.region);
+}

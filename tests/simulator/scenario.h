@@ -1,0 +1,33 @@
+/* Seeded inputs and options: everything that the answer of a scan may depend on. */
+#ifndef TESTS_SIMULATOR_SCENARIO_H
+#define TESTS_SIMULATOR_SCENARIO_H
+
+#include "io/file.h"
+#include "io/listing.h"
+#include "scan/options.h"
+
+#define MOST_FILES 40
+
+typedef struct fake_file {
+    rs_space stored;
+    rs_file_kind kind;
+    int open_errno;
+    size_t fails_at; /* reads end here; SIZE_MAX for a sound file */
+    int read_errno;  /* 0: the file has shrunk to fails_at */
+} fake_file;
+
+typedef struct scenario {
+    ringscan_options options;
+    rs_region region;
+    rs_listing listing;
+    size_t file_count;
+    fake_file files[MOST_FILES];
+    /* The budget may be too small, and what a scan needs depends on its block size. */
+    bool is_tight;
+    int64_t expected_rows; /* -1 unless the generator knows that the scan ends well */
+} scenario;
+
+void scenario_make(scenario *made, uint64_t seed);
+void scenario_free(scenario *made);
+
+#endif
