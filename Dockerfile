@@ -24,7 +24,7 @@ RUN prefix=$(XDG_CACHE_HOME=/opt conda-env) && ln -s "$prefix" /opt/ringscan/pee
 
 FROM build AS compare
 RUN bash -ec 'source scripts/common.sh; install_packages zstd lz4 isal fio time' \
-    && useradd --uid 10001 --create-home ringscan \
+    && useradd --no-log-init --uid 10001 --create-home ringscan \
     && chown -R ringscan /src
 COPY --from=peers /opt/ringscan /opt/ringscan
 COPY scripts scripts
@@ -36,8 +36,9 @@ FROM debian:bookworm-slim AS scan-bench
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends liburing2 libzstd1 liblz4-1 libxxhash0 \
         zlib1g $([ "$(uname -m)" != x86_64 ] || echo libisal2) \
+    && apt-get clean \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --create-home ringscan \
+    && useradd --no-log-init --uid 10001 --create-home ringscan \
     && mkdir /data
 COPY --from=build /usr/local/bin/scan-bench /usr/local/bin/
 COPY container/entrypoint /usr/local/bin/
