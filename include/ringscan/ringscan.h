@@ -274,9 +274,10 @@ typedef struct ringscan_stats {
     int64_t reads_in_flight;
     int64_t steps; /* pieces of work that workers have finished */
     int64_t steps_running;
-    int64_t batches;  /* delivered */
-    int64_t rows;     /* delivered */
-    int64_t rejected; /* bad records skipped */
+    int64_t batches;      /* delivered */
+    int64_t rows;         /* delivered */
+    int64_t rejected;     /* bad records skipped */
+    int64_t open_streams; /* exported, and not yet released */
 
     int64_t budget_bytes;
     int64_t peak_bytes;

@@ -273,6 +273,7 @@ void ringscan_get_stats(ringscan_scan *scan, ringscan_stats *stats)
     rs_flow_get_stats(&scan->flow, &whole);
     whole.io = scan->ring ? "uring" : "pread";
     whole.io_note = io_note_of(scan);
+    whole.open_streams = (int64_t)scan->handle_count - 1;
     whole.cpu_decode_seconds = (double)scan->cpu_ns[RS_CPU_DECODE] / 1e9;
     whole.cpu_split_seconds = (double)scan->cpu_ns[RS_CPU_SPLIT] / 1e9;
     whole.cpu_parse_seconds = (double)scan->cpu_ns[RS_CPU_PARSE] / 1e9;

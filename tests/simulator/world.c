@@ -297,8 +297,13 @@ static size_t choose_machine(world *self, const scenario *input)
     self->settings.lending = random_one_in(random, 4) ? RS_LENDING_HANDED_OVER : RS_LENDING_LENT;
     self->most_held = random_one_in(random, 3) ? random_below(random, MOST_HELD) : 1;
     self->disk.random = random;
-    /* A sampled pipe stays open beside the file that is being read. */
-    self->disk.most_open = random_one_in(random, 6) ? 2 + random_below(random, 3) : MOST_FILES;
+    if (random_one_in(random, 6)) {
+        self->disk.most_open = 1 + random_below(random, 3);
+        /* A sampled pipe stays open beside the file that is being read. */
+        for (size_t i = 0; i < input->file_count; i++) {
+            self->disk.most_open += input->files[i].kind == RS_FILE_PIPE;
+        }
+    }
     memory_init(&self->memory, random_one_in(random, 10) ? 1 + random_below(random, 24) : 0);
     return 1 + random_below(random, MOST_WORKERS);
 }
