@@ -30,6 +30,11 @@ rs_geometry rs_geometry_of(const rs_settings *settings, size_t budget_bytes)
     return geometry;
 }
 
+size_t rs_longest_uncarried_bytes(const rs_geometry *geometry)
+{
+    return RS_HEAD_BYTES + rs_utf16_most_bytes(geometry->block_bytes);
+}
+
 size_t rs_chunk_buffer_size(const rs_geometry *geometry)
 {
     return rs_buffer_size_for(RS_CHUNK_OVERHEAD + geometry->headroom_bytes + geometry->block_bytes);

@@ -47,6 +47,9 @@ size_t rs_least_budget(const rs_settings *settings, const rs_needs *needs);
 /* Whether the pool's part of the budget has room for the least pool. */
 bool rs_pool_fits(const rs_geometry *geometry);
 
+/* A record up to this long may lie inside one chunk or be carried, as the reads happen to fall. */
+size_t rs_longest_uncarried_bytes(const rs_geometry *geometry);
+
 /* The sizes of the buffers that the sum is made of. */
 size_t rs_chunk_buffer_size(const rs_geometry *geometry);
 size_t rs_carry_buffer_size(const rs_geometry *geometry, size_t text_bytes);

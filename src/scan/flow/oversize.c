@@ -10,6 +10,9 @@
 void rs_oversize_add_needs(const rs_flow *flow, const rs_stream *stream, size_t bytes,
                            rs_needs *needs)
 {
+    if (bytes <= rs_longest_uncarried_bytes(&flow->geometry)) {
+        return;
+    }
     needs->record_bytes = bytes;
     if (!stream->layout) {
         needs->head_bytes = bytes;

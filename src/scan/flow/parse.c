@@ -39,7 +39,7 @@ static size_t usual_output_size(const rs_flow *flow, const rs_stream *stream)
 static size_t output_size(const rs_flow *flow, const rs_stream *stream, const rs_chunk *morsel)
 {
     size_t usual = usual_output_size(flow, stream);
-    if (flow->has_plan && morsel->carried_bytes > flow->geometry.block_bytes) {
+    if (flow->has_plan && morsel->carried_bytes > rs_longest_uncarried_bytes(&flow->geometry)) {
         size_t least = rs_batch_least_bytes(flow, stream, morsel->carried_bytes);
         return rs_max(rs_max(usual, morsel->least_buffer_bytes), rs_output_buffer_size(least));
     }
