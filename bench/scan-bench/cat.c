@@ -69,6 +69,9 @@ static exit_status scan_to_stdout(const request *asked,
     if (inputs_include(asked, STDOUT_FILENO)) {
         return FAIL(STATUS_USAGE, "standard output is among the inputs; write it elsewhere");
     }
+    if (is_file_at(STDOUT_FILENO, request_setting(asked, "rejects"))) {
+        return FAIL(STATUS_USAGE, "--rejects names standard output's file; write it elsewhere");
+    }
     ringscan_options *options = NULL;
     exit_status status = options_from(asked->settings, asked->setting_count, &options);
     if (status == STATUS_OK) {

@@ -152,6 +152,8 @@ def test_cat_does_not_read_its_own_output():
 def test_outputs_are_distinct(trips):
     bench("--plot", "out", "--trace", "./out", trips.path, status=2)
     assert os.listdir() == []
+    with open("out", "wb") as out:
+        bench("cat", "--rejects", "out", trips.path, stdout=out, status=2)
 
 
 def test_sweep_covers_every_combination(trips):
