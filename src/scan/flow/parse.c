@@ -43,7 +43,11 @@ static size_t output_size(const rs_flow *flow, const rs_stream *stream, const rs
         size_t least = rs_batch_least_bytes(flow, stream, morsel->carried_bytes);
         return rs_max(rs_max(usual, morsel->least_buffer_bytes), rs_output_buffer_size(least));
     }
-    size_t expected = flow->has_plan ? morsel->size * flow->output_per_kib / RS_KIB : 16 * RS_KIB;
+    size_t block_bytes = flow->geometry.block_bytes;
+    bool is_about_a_block =
+        morsel->size > block_bytes / 2 && morsel->size < block_bytes + block_bytes / 32;
+    size_t text_bytes = is_about_a_block ? block_bytes : morsel->size;
+    size_t expected = flow->has_plan ? text_bytes * flow->output_per_kib / RS_KIB : 16 * RS_KIB;
     size_t guess = rs_output_buffer_size(stream->needs.least_output_bytes + expected);
     return rs_max(rs_min(guess, usual), morsel->least_buffer_bytes);
 }
@@ -162,12 +166,14 @@ static void ask_for_more(rs_flow *flow, rs_stream *stream, rs_chunk *morsel, siz
 
 static void learn_output_size(rs_flow *flow, const rs_stream *stream, const rs_table *table)
 {
-    /* It rises at once and sinks slowly, so that sizes repeat and a morsel is seldom cut. */
+
     size_t used =
         table->used_bytes - rs_min(table->used_bytes, stream->needs.least_output_bytes / 2);
-    size_t seen = used * (RS_KIB + RS_KIB / 16) / table->text_bytes + 1;
-    size_t sunk = flow->output_per_kib - flow->output_per_kib / 32;
-    flow->output_per_kib = rs_min(rs_max(seen, sunk), 16 * RS_KIB);
+    size_t seen = rs_min(used * RS_KIB / table->text_bytes + 1, 16 * RS_KIB);
+    /* The guess has a margin and moves seldom, so that buffers are reused and morsels not cut. */
+    if (seen + seen / 32 > flow->output_per_kib || seen + seen / 2 < flow->output_per_kib) {
+        flow->output_per_kib = seen + seen / 8;
+    }
 }
 
 static void finish_parse(rs_flow *flow, rs_step *step)
