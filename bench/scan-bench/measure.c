@@ -64,9 +64,8 @@ static void hold_batch(consumer *self, double seconds)
     }
 }
 
-static int consume(consumer *self, double delay_seconds)
+static int pull_slowly(consumer *self, double delay_seconds)
 {
-    self->progress_due = seconds_now() + PROGRESS_MS / 1e3;
     int status = 0;
     while (status == 0 || status == RINGSCAN_NOT_YET) {
         struct ArrowArray batch;
@@ -76,6 +75,33 @@ static int consume(consumer *self, double delay_seconds)
             batch.release(&batch);
         }
     }
+    return status;
+}
+
+static int let_go(void *context, struct ArrowArray *batch, const ringscan_batch_info *info,
+                  ringscan_error *error)
+{
+    (void)context;
+    (void)batch;
+    (void)info;
+    (void)error;
+    return 0;
+}
+
+/* The workers release each batch themselves, which saves waking this thread for it. */
+static int await_pushed(consumer *self)
+{
+    int status = ringscan_push(self->work.scan, let_go, NULL, &self->work.error);
+    while (status == 0 || status == RINGSCAN_NOT_YET) {
+        status = ringscan_wait(self->work.scan, look(self), &self->work.error);
+    }
+    return status;
+}
+
+static int consume(consumer *self, double delay_seconds)
+{
+    self->progress_due = seconds_now() + PROGRESS_MS / 1e3;
+    int status = delay_seconds > 0 ? pull_slowly(self, delay_seconds) : await_pushed(self);
     if (self->watching.history) {
         timeline_observe(self->watching.history, self->work.scan, true);
     }

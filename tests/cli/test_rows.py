@@ -122,7 +122,8 @@ def test_rows_and_rejects_make_up_the_records(name, threads):
     rejects = json_lines(Path("rejects").read_bytes())
     assert [raw_bytes(reject).removesuffix(b"\n") for reject in rejects] == bad
     assert [reject["record"] for reject in rejects] == list(range(100, 3001, 100))
-    measured = report(*line.split(), name)
+    measured = report(*line.split(), "--rejects", "again", name)
+    assert json_lines(Path("again").read_bytes()) == rejects
     assert (measured["rows"], measured["rejected"]) == (2970, 30)
 
 
