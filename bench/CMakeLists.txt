@@ -10,3 +10,5 @@ if(RINGSCAN_INSTALL)
   install(TARGETS scan-bench)
   install(FILES scan-bench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
+
+add_subdirectory(compare)

@@ -1,0 +1,68 @@
+"""What a reader is asked to do, and the columns that it is to build."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..data import files_of
+
+COLUMNS = {
+    "trips": {
+        "trip_id": "int",
+        "driver_id": "int",
+        "pickup": "time",
+        "dropoff": "time",
+        "passengers": "int",
+        "distance": "float",
+        "fare": "float",
+        "tip": "float",
+        "tolls": "float",
+        "total": "float",
+        "shared": "bool",
+        "payment": "text",
+        "district": "text",
+    },
+    "reviews": {
+        "review_id": "int",
+        "product": "text",
+        "stars": "int",
+        "posted": "time",
+        "text": "text",
+    },
+    "events": {
+        "id": "int",
+        "time": "utc",
+        "user_id": "int",
+        "kind": "text",
+        "path": "text",
+        "country": "text",
+        "agent": "text",
+        "latency_ms": "float",
+        "cached": "bool",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    reader: str
+    path: str
+    workload: str
+    setting: str = ""
+    task: str = "count"  # or "checksum" or "stall"
+    stall_seconds: float = 0
+
+    @property
+    def files(self) -> list[str]:
+        return [str(file) for file in files_of(Path(self.path))]
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return COLUMNS[self.workload]
+
+    @property
+    def is_json(self) -> bool:
+        return self.workload == "events"
+
+    @property
+    def has_line_breaks_in_values(self) -> bool:
+        return self.workload == "reviews"

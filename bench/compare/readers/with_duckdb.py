@@ -1,0 +1,49 @@
+"""DuckDB, without sniffing and free to reorder. "small buffers" stay in the processor's cache."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+
+from .job import Job
+
+TYPES = {
+    "int": "BIGINT",
+    "float": "DOUBLE",
+    "bool": "BOOLEAN",
+    "text": "VARCHAR",
+    "time": "TIMESTAMP",
+    "utc": "TIMESTAMPTZ",
+}
+
+# Starting the database belongs with the imports, outside the time.
+database = duckdb.connect(
+    config={"preserve_insertion_order": False, "autoinstall_known_extensions": False}
+)
+
+
+def select(what: str, job: Job) -> duckdb.DuckDBPyConnection:
+    columns = {name: TYPES[kind] for name, kind in job.columns.items()}
+    if job.is_json:
+        reader, options = "read_json", "format='newline_delimited'"
+        small_buffers = ", maximum_object_size=1048576"
+    else:
+        reader, options = "read_csv", "header=true, delim=',', quote='\"', escape='\"'"
+        small_buffers = ", buffer_size=1048576, max_line_size=65536"
+    if job.setting == "small buffers":
+        options += small_buffers
+    # Bound parameters would make it import pandas inside the time.
+    files = ", ".join("'" + file.replace("'", "''") + "'" for file in job.files)
+    return database.execute(
+        f"SELECT {what} FROM {reader}([{files}], auto_detect=false, columns={columns}, {options})"
+    )
+
+
+def batches(job: Job) -> Iterator[Any]:
+    database.execute("SET TimeZone = 'UTC'")
+    yield from select("*", job).to_arrow_reader(1 << 17)
+
+
+def count(job: Job) -> int:
+    # Counting a column's values makes it convert them, without storing or exporting them.
+    return int(select("count(*), count(COLUMNS(*))", job).fetchall()[0][0])

@@ -1,0 +1,42 @@
+"""Polars, with the engine that the setting names."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import polars as pl
+
+from .job import Job
+
+TYPES = {"int": pl.Int64(), "float": pl.Float64(), "bool": pl.Boolean()}
+# Reading text and converting it by a format is several times as fast as a Datetime in the schema.
+FORMATS = {"time": "%Y-%m-%dT%H:%M:%S", "utc": "%Y-%m-%dT%H:%M:%S.%3fZ"}
+
+
+def to_datetime(name: str, kind: str) -> pl.Expr:
+    column = pl.col(name).str.to_datetime(FORMATS[kind], time_unit="us", cache=False)
+    return column.dt.replace_time_zone("UTC") if kind == "utc" else column
+
+
+def scan(job: Job) -> pl.LazyFrame:
+    schema = {name: TYPES.get(kind, pl.String()) for name, kind in job.columns.items()}
+    if job.is_json:
+        frame = pl.scan_ndjson(job.files, schema=schema)
+    else:
+        frame = pl.scan_csv(job.files, schema=schema)
+    return frame.with_columns(
+        to_datetime(name, kind) for name, kind in job.columns.items() if kind in FORMATS
+    )
+
+
+def engine_of(job: Job) -> Literal["streaming", "in-memory"]:
+    return "streaming" if job.setting == "streaming" else "in-memory"
+
+
+def batches(job: Job) -> Iterator[pl.DataFrame]:
+    yield scan(job).collect(engine=engine_of(job))
+
+
+def count(job: Job) -> int:
+    # Counting nulls needs every column built, and costs next to nothing more.
+    query = scan(job).select(pl.len().alias("rows"), pl.all().null_count())
+    return int(query.collect(engine=engine_of(job))["rows"][0])
