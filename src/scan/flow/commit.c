@@ -70,6 +70,9 @@ static void commit_table(rs_flow *flow, rs_batch *batch)
     } else if (flow->committed_rows == settings->row_limit) {
         rs_flow_end_well(flow);
     }
+    if (TAILQ_EMPTY(&flow->ready)) {
+        flow->ready_since_ns = flow->now_ns;
+    }
     if (row_count > 0 || batch->unwritten_rejects > 0) {
         TAILQ_INSERT_TAIL(&flow->ready, &batch->item, link);
     } else {

@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "scan/flow/stages.h"
 
+#define LONGEST_GATHERING_NS 1000000
+
 static rs_batch *first_with_rejects(const rs_flow *flow)
 {
     rs_item *item = flow->settings->rejects_path ? TAILQ_FIRST(&flow->ready) : NULL;
@@ -71,6 +73,17 @@ int rs_flow_status(const rs_flow *flow)
     }
     bool is_stuck = flow->is_held && flow->running_count == 0 && !flow->next.stage;
     return is_stuck && !flow->settings->waits_for_release ? RINGSCAN_HELD : RINGSCAN_NOT_YET;
+}
+
+bool rs_flow_is_gathering_batches(const rs_flow *flow)
+{
+    /* A running step ends soon, and then this is asked again. */
+    bool is_more_coming =
+        flow->phase == RS_PHASE_SCANNING && flow->running_count > 0 && !flow->is_short_of_credit;
+    return is_more_coming && flow->stats.batches > 0 && has_batch(flow) &&
+           flow->now_ns - flow->ready_since_ns < LONGEST_GATHERING_NS &&
+           flow->arena.by_share[RS_SHARE_NEAR_BATCHES] <
+               flow->share_limits[RS_SHARE_NEAR_BATCHES] / 4 * 3;
 }
 
 rs_batch *rs_flow_take_batch(rs_flow *flow, bool hands_over)

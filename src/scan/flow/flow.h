@@ -78,6 +78,9 @@ rs_place rs_place_of_reject(const rs_batch *batch, const rs_reject *reject);
 
 /* ---- Steps --------------------------------------------------------------------------------- */
 
+/* Whether to wake a worker. If not, a step that could start is left until a running one ends. */
+bool rs_flow_wants_worker(const rs_flow *flow);
+
 bool rs_flow_take_step(rs_flow *flow, rs_step *step);
 void rs_step_run(const rs_flow *flow, rs_step *step);
 void rs_flow_step_done(rs_flow *flow, rs_step *step);
@@ -86,6 +89,9 @@ void rs_flow_step_done(rs_flow *flow, rs_step *step);
 
 /* 0 if a batch can be taken, RINGSCAN_NOT_YET, RINGSCAN_HELD, or the status of flow->ending. */
 int rs_flow_status(const rs_flow *flow);
+
+/* Whether a sleeping consumer can be left for a moment, to be woken once for several batches. */
+bool rs_flow_is_gathering_batches(const rs_flow *flow);
 
 rs_batch *rs_flow_take_batch(rs_flow *flow, bool hands_over);
 

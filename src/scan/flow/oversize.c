@@ -17,10 +17,11 @@ void rs_oversize_add_needs(const rs_flow *flow, const rs_stream *stream, size_t 
     if (!stream->layout) {
         needs->head_bytes = bytes;
     }
-    size_t output =
-        rs_output_buffer_size(!stream->layout  ? bytes + RS_HEAD_BYTES
-                              : flow->has_plan ? rs_batch_least_bytes(flow, stream, bytes)
-                                               : 0);
+    if (!flow->has_plan) {
+        return;
+    }
+    size_t output = rs_output_buffer_size(stream->layout ? rs_batch_least_bytes(flow, stream, bytes)
+                                                         : bytes + RS_HEAD_BYTES);
     if (output > rs_usual_output_buffer_size(&flow->geometry, needs->least_output_bytes)) {
         needs->large_output_bytes = rs_max(needs->large_output_bytes, output);
     }
@@ -92,6 +93,10 @@ static bool begin_oversize(rs_flow *flow, rs_step *step)
         rs_needs needs = rs_stream_needs(flow, stream);
         needs.workspace_bytes = rs_max(needs.workspace_bytes, stream->split_workspace_bytes);
         rs_oversize_add_needs(flow, stream, stream->open_bytes, &needs);
+        /* The sample builds no batch, but the budget that is named must do for the scan too. */
+        if (!flow->has_plan) {
+            needs.large_output_bytes = rs_output_buffer_size(stream->open_bytes + RS_HEAD_BYTES);
+        }
         rs_credit_explain(flow, &needs, &step->fault);
     }
     stream->is_splitting = true;

@@ -146,6 +146,18 @@ bool rs_schedule(rs_flow *flow)
     return sale.has_refused;
 }
 
+bool rs_flow_wants_worker(const rs_flow *flow)
+{
+    const rs_bid *next = &flow->next;
+    if (!next->stage || !next->stream || next->piece || next->morsel) {
+        return next->stage;
+    }
+    /* The decoder pays for waking a worker, so it first makes a second chunk to split. */
+    const rs_piece_state *leading = rs_leading_piece(next->stream);
+    return !(leading && leading->is_running && leading->number == next->stream->first_piece &&
+             TAILQ_EMPTY(&leading->chunks));
+}
+
 bool rs_flow_take_step(rs_flow *flow, rs_step *step)
 {
     rs_flow_settle(flow);

@@ -374,6 +374,7 @@ struct rs_flow {
     bool is_held; /* the oldest work waits for what the consumer holds */
 
     rs_items ready;
+    int64_t ready_since_ns; /* when it was last empty */
     uint64_t committed_rows;
     size_t lent_count; /* delivered and not released, handed over or not */
     void (*on_release)(void *batch);
