@@ -60,7 +60,7 @@ typedef struct rs_dialect {
     size_t header_end;
     uint64_t header_hash;
     uint32_t name_hashes[16]; /* of the header's first names, or 0, for later files to compare */
-    size_t data_begin; /* where the first record may start: after BOM, titles and header */
+    size_t data_begin;        /* where the first record may start: after BOM, titles and header */
     size_t lines_before_data;
     char notice[256]; /* printable, or empty: a guess that the user should know of */
 } rs_dialect;

@@ -54,10 +54,11 @@ static void summarize_table(detection *result, const rs_format_options *options,
 
 static void summarize(detection *result, const rs_format_options *options, rs_bytes head)
 {
-    static const char *const encodings[] = {
-        [RS_ENCODING_UTF8] = "",           [RS_ENCODING_UTF16LE] = " utf-16le",
-        [RS_ENCODING_UTF16BE] = " utf-16be", [RS_ENCODING_CP1252] = " windows-1252",
-        [RS_ENCODING_BINARY] = " binary"};
+    static const char *const encodings[] = {[RS_ENCODING_UTF8] = "",
+                                            [RS_ENCODING_UTF16LE] = " utf-16le",
+                                            [RS_ENCODING_UTF16BE] = " utf-16be",
+                                            [RS_ENCODING_CP1252] = " windows-1252",
+                                            [RS_ENCODING_BINARY] = " binary"};
     const rs_dialect *dialect = &result->dialect;
     if (dialect->format == RS_FORMAT_AUTO) {
         append(result, "", "empty");

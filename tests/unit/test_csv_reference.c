@@ -69,8 +69,8 @@ static void make_text(maker *self, uint64_t seed, size_t size, size_t most_field
     self->random.state = seed;
     random_source *random = &self->random;
     uint64_t bits = random_next(random);
-    self->dialect = csv_dialect_from_bits((unsigned)(bits & bits >> 32),
-                                          1 + random_below(random, most_fields));
+    self->dialect =
+        csv_dialect_from_bits((unsigned)(bits & bits >> 32), 1 + random_below(random, most_fields));
     self->damage_odds = damage_odds[random_below(random, RS_COUNT_OF(damage_odds))];
     self->quoting_odds = quoting_odds[random_below(random, RS_COUNT_OF(quoting_odds))];
     self->longest_field = longest_fields[random_below(random, RS_COUNT_OF(longest_fields))];
@@ -133,7 +133,8 @@ static const char *split_and_index(const csv_case *input)
         difference = csv_check_index(input, size + 1, 64);
     }
     if (!difference) {
-        difference = csv_check_index(input, 1 + random_below(random, 9), 1 + random_below(random, 2));
+        difference =
+            csv_check_index(input, 1 + random_below(random, 9), 1 + random_below(random, 2));
     }
     return difference;
 }

@@ -142,13 +142,18 @@ static void test_what_is_no_table(void **state)
          "lines", NULL},
         {"-", BYTES("Jan 31 10:00:00 box app: got 1,2\nJan 31 10:00:01 box app: got 3,4\n"),
          "lines", NULL},
+        {"-", BYTES("Name:\tcat\nState:\tR\nPid:\t7\nUid:\t0\t0\n"), "lines", NULL},
+        {"-", BYTES("processor\t: 0\nvendor_id\t: x\nmodel\t\t: 1\n"), "lines", NULL},
         {"x.log", BYTES("10:00:00|INFO|up\n10:00:01|WARN|slow\n"), "lines", NULL},
         {"x.log", BYTES("at,n\n2024-01-31,1\n"), "csv , [at|n] 1", NULL},
         {"-", BYTES("2024-01-31 10:00:00,123,x\n2024-01-31 10:00:01,456,y\n"),
          "csv , bare [column1|column2|column3] 0", "--header"},
         {"x.csv", BYTES("{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n"), "jsonl", NULL},
         {"-", BYTES("\x1B[31mred\x1B[0m\0\nplain\n"), "lines", NULL},
-        {"x.csv", BYTES("\x7F" "ELF\2\1\1\0\0\0\0\0\3\0>\0\1\0\0\0"), "!--format raw", NULL},
+        {"x.csv",
+         BYTES("\x7F"
+               "ELF\2\1\1\0\0\0\0\0\3\0>\0\1\0\0\0"),
+         "!--format raw", NULL},
         {"-", BYTES("\0\0\0\0\0\0\0\0"), "!--format raw", NULL},
     };
     check_by_default(examples, RS_COUNT_OF(examples));

@@ -72,9 +72,9 @@ static void open_file(fixture *self, rs_bytes file, size_t sample_bytes)
     assert_int_equal(rs_inference_conclude(inference, &self->known, &self->region, ignore_notice,
                                            NULL, &self->fault),
                      0);
-    assert_int_equal(
-        rs_plan_make(&self->plan, &self->options.columns, &self->known, &self->region, &self->fault),
-        0);
+    assert_int_equal(rs_plan_make(&self->plan, &self->options.columns, &self->known, &self->region,
+                                  &self->fault),
+                     0);
     assert_int_equal(bind(self, file, &self->plan), 0);
 }
 
@@ -181,7 +181,8 @@ static void test_the_sample_is_the_records_that_start_in_it(void **state)
         assert_int_equal(self->observation.line_count, 3);
         assert_int_equal(self->observation.has_utf8, sample > 2);
         assert_int_equal(self->observation.has_non_utf8, sample > 11);
-        assert_int_equal(self->known.fields[0].type.kind, sample > 9 ? RS_KIND_TEXT : RS_KIND_INT64);
+        assert_int_equal(self->known.fields[0].type.kind,
+                         sample > 9 ? RS_KIND_TEXT : RS_KIND_INT64);
     }
     open_file(self, rs_bytes_of("a,b\n"), SIZE_MAX);
     assert_int_equal(self->known.count, 2);

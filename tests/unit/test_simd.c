@@ -69,7 +69,8 @@ static void test_utf8_in_long_texts(void **state)
         while (size < sizeof text - 4) {
             size_t point = random_one_in(&random, odds) ? random_below(&random, 0x110000) : 'a';
             point >>= 4 * random_below(&random, 3);
-            size += rs_utf8_encode(point >> 11 == 0xD800 >> 11 ? 'b' : (uint32_t)point, text + size);
+            size +=
+                rs_utf8_encode(point >> 11 == 0xD800 >> 11 ? 'b' : (uint32_t)point, text + size);
         }
         text[random_below(&random, size)] ^= (uint8_t)random_next(&random);
         check_utf8((rs_bytes){text, size});
@@ -90,7 +91,8 @@ static void test_counting_every_byte(void **state)
         }
         for (rs_isa isa = 0; isa < RS_ISA_COUNT; isa++) {
             if (rs_isa_is_usable(isa)) {
-                assert_int_equal(rs_count_byte(isa, (rs_bytes){text, size}, (uint8_t)byte), expected);
+                assert_int_equal(rs_count_byte(isa, (rs_bytes){text, size}, (uint8_t)byte),
+                                 expected);
             }
         }
     }

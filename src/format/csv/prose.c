@@ -45,6 +45,17 @@ static bool is_log_line(const rs_survey *survey, size_t row)
            !rs_cell_looks_typed(&survey->dialect.syntax, walk.cell);
 }
 
+/* "Name:<tab>value" or "name<tab>: value", as the files of /proc have. */
+static bool is_labelled_line(const rs_survey *survey, size_t row)
+{
+    rs_cell_walk walk = rs_walk_row(survey, row);
+    rs_walk_next(&walk);
+    if (walk.cell.size > 0 && walk.cell.data[walk.cell.size - 1] == ':') {
+        return true;
+    }
+    return rs_walk_next(&walk) && walk.cell.size > 0 && walk.cell.data[0] == ':';
+}
+
 typedef struct wording {
     size_t most_words; /* in one cell */
     bool has_sentence; /* a cell that is long, or ends as a sentence does */
@@ -72,6 +83,10 @@ bool rs_survey_is_table(const rs_survey *survey, bool is_named_as_log)
     size_t first = survey->first;
     if (survey->row_count == 0 || survey->rows[first].field_count < 2 ||
         is_log_line(survey, first)) {
+        return false;
+    }
+    if (first + 1 < survey->row_count && is_labelled_line(survey, first) &&
+        is_labelled_line(survey, first + 1)) {
         return false;
     }
     size_t width = survey->rows[first].field_count;
