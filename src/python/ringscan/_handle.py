@@ -1,0 +1,207 @@
+"""One ringscan_scan, made safe to use and close from any thread."""
+
+import contextlib
+import ctypes
+import os
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from . import _capsules
+from ._errors import Error, check, error_of, make_error
+from ._library import DESCRIBE_JSON, END, NOT_YET, ArrowArray, ArrowSchema, Report, Stats, library
+from ._options import options_from
+
+# Python's signal handlers run between two waits.
+WAIT_MS = 20
+
+
+class Handle:
+    """Statistics, notices and the failure stay readable after the close."""
+
+    def __init__(self, paths: list[bytes], keywords: Mapping[str, Any]) -> None:
+        self._pid = os.getpid()
+        # Reentrant, as a signal handler may cancel or close. Never held during a wait.
+        self._lock = threading.RLock()
+        self._pointer = ctypes.c_void_p()
+        self._user_count = 0
+        self._is_closed = self._is_iterated = False
+        self._stats: dict[str, Any] = {}
+        self._notices: list[str] = []
+        self._failure: Error | None = None
+        self._streams: list[tuple[object, ctypes.Structure]] = []
+        report = Report()
+        with options_from(keywords) as options:
+            array = (ctypes.c_char_p * len(paths))(*paths)
+            into = ctypes.byref(self._pointer)
+            check(library().ringscan_open(array, len(paths), options, into, report), report)
+        self.stats()
+
+    @property
+    def is_open(self) -> bool:
+        return not self._is_closed and self._pid == os.getpid()
+
+    @contextlib.contextmanager
+    def _use(self) -> Iterator[bool]:
+        """Yields whether the scan is open. If it is closed meanwhile, its last user frees it."""
+        if not self.is_open:
+            yield False
+            return
+        with self._lock:
+            self._user_count += 1
+        try:
+            yield self.is_open
+        finally:
+            pointer = None
+            with self._lock:
+                self._user_count -= 1
+                if self._is_closed and self._user_count == 0:
+                    pointer, self._pointer = self._pointer, ctypes.c_void_p()
+            if pointer:
+                library().ringscan_close(pointer)
+                self._streams.clear()
+
+    def _refuse_use(self) -> Error:
+        reason = "is closed" if self._is_closed else "belongs to the process that was forked"
+        return make_error(ValueError, f"the scan {reason}; call ringscan.scan again")
+
+    def _try(self, function: Any, *arguments: Any) -> int:
+        """Returns 0, NOT_YET or END, and raises any other status."""
+        report = Report()
+        with self._use() as is_open:
+            if not is_open:
+                raise self._refuse_use()
+            status: int = function(self._pointer, *arguments, report)
+        if status not in (NOT_YET, END):
+            check(status, report)
+        return status
+
+    def _wait(self, function: Any, *arguments: Any) -> int:
+        while (status := self._try(function, WAIT_MS, *arguments)) == NOT_YET:
+            pass
+        return status
+
+    def await_start(self) -> None:
+        """Waits for the list of files and, unless one is a pipe, for the columns."""
+        schema = ArrowSchema()
+        try:
+            while self._try(library().ringscan_schema, 2, ctypes.byref(schema)) == NOT_YET:
+                if self.has_pipe():
+                    return
+        finally:
+            _capsules.release(schema)
+
+    def has_pipe(self) -> bool:
+        stats = self.stats()
+        return bool(stats["files"] > 0 and stats["bytes_total"] < 0)
+
+    def export_schema(self) -> object:
+        capsule, schema = _capsules.SCHEMA.create()
+        self._wait(library().ringscan_schema, ctypes.byref(schema))
+        return capsule
+
+    def describe(self) -> str:
+        text = ctypes.c_char_p()
+        try:
+            self._wait(library().ringscan_describe, DESCRIBE_JSON, ctypes.byref(text))
+            return (text.value or b"").decode()
+        finally:
+            library().free(text)
+
+    def _become_reader(self) -> None:
+        """Locked. An engine that only looks at a stream's schema leaves it in its capsule."""
+        is_taken = any(not stream.release for _, stream in self._streams)
+        if is_taken or self._is_iterated or self.stats()["batches"] > 0:
+            raise make_error(ValueError, _capsules.READ_ONCE)
+        for _, stream in self._streams:
+            _capsules.revoke(stream)
+
+    def export_stream(self, *, reader_keeps_gil: bool) -> object:
+        # Waiting here, not in the engine, gives an early failure its own type.
+        self.export_schema()
+        with self._lock:
+            self._become_reader()
+            capsule, stream = _capsules.STREAM.create()
+            self._try(library().ringscan_export_stream, ctypes.byref(stream))
+            if reader_keeps_gil:
+                _capsules.release_gil_in_waits(stream)
+            self._streams.append((capsule, stream))
+        return capsule
+
+    def begin_iteration(self) -> None:
+        with self._lock:
+            self._become_reader()
+            self._is_iterated = True
+
+    def next(self, batch: ArrowArray) -> bool:
+        return self._wait(library().ringscan_next, ctypes.byref(batch), None) == 0
+
+    def stats(self) -> dict[str, Any]:
+        with self._use() as is_open:
+            if is_open:
+                stats = Stats()
+                library().ringscan_get_stats(self._pointer, stats)
+                values = {field[0]: getattr(stats, field[0]) for field in Stats._fields_}
+                self._stats = values | {"io": stats.io.decode(), "io_note": stats.io_note.decode()}
+        return dict(self._stats)
+
+    def notices(self) -> list[str]:
+        with self._use() as is_open:
+            if is_open:
+                found: list[str] = []
+                while (notice := library().ringscan_notice(self._pointer, len(found))) is not None:
+                    found.append(notice.decode(errors="replace"))
+                self._notices = found
+        return list(self._notices)
+
+    def _has_ended(self) -> bool:
+        """A scan's clock stops when it has nothing left to deliver."""
+        earlier: float = self.stats()["seconds"]
+        time.sleep(1e-6)
+        return bool(self.stats()["seconds"] == earlier)
+
+    def _await_last_steps(self) -> None:
+        """A reader hears of a cancel or a timeout before the running steps have returned."""
+        earlier = self.stats()
+        for _ in range(1000):
+            now = self.stats()
+            has_gone_on = now["steps"] > earlier["steps"] + earlier["steps_running"]
+            if has_gone_on or now["steps_running"] == 0 or now["held_queued_bytes"] > 0:
+                return
+            time.sleep(0.001)
+
+    def failure(self) -> Error | None:
+        with self._use() as is_open:
+            if is_open and self._failure is None:
+                self._await_last_steps()
+                self._note_failure()
+        return self._failure
+
+    def _note_failure(self) -> None:
+        # Before the end, asking would take a batch away from the reader.
+        if self._failure is None and self._has_ended():
+            batch, report = ArrowArray(), Report()
+            status = library().ringscan_next(self._pointer, 0, ctypes.byref(batch), None, report)
+            self._failure = None if status == END else error_of(report)
+
+    def cancel(self) -> None:
+        with self._use() as is_open:
+            if is_open:
+                library().ringscan_cancel(self._pointer)
+
+    def close(self) -> None:
+        with self._use() as is_open:
+            if is_open:
+                self.failure()
+                self.cancel()
+                self.notices()
+                self.stats()
+                self._is_closed = True
+
+    def close_if_unread(self) -> None:
+        """For a scan that its owner dropped. While a stream lives, Ctrl-C must reach it."""
+        self._streams.clear()
+        _capsules.release_dropped()
+        if self.stats()["open_streams"] == 0:
+            self.close()

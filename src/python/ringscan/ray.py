@@ -1,0 +1,192 @@
+"""A Ray Data source whose tasks each scan one shard inside their own memory budget."""
+
+import bisect
+import dataclasses
+import functools
+import importlib
+import json
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ._errors import make_error
+from ._options import Paths, encode_paths
+from ._scan import scan
+
+__all__ = ["read"]
+
+# Imported by name, so that checking this package's types needs neither of them.
+_pyarrow: Any = importlib.import_module("pyarrow")
+_data: Any = importlib.import_module("ray.data")
+_block: Any = importlib.import_module("ray.data.block")
+_logger = logging.getLogger(__name__)
+
+_LEAST_RANGE_BYTES = 1 << 20
+_REFUSED = {
+    "limit": "it would count for each task; use Dataset.limit",
+    "max_errors": 'it would count for each task; use on_error="skip"',
+    "rejects": 'the tasks would overwrite one file; use on_error="skip"',
+    "shard": "each task is a shard; use override_num_blocks",
+    "unordered": "a task that is retried must repeat its rows in the same order",
+    "batches": "Ray keeps the batches until a block is full",
+    "wait_for_release": "Ray keeps the batches until a block is full",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class _Job:
+    """What every task is told."""
+
+    paths: list[bytes]
+    options: dict[str, Any]
+    schema: Any
+    file_count: int
+    stored_bytes: int
+    block_bytes: int
+
+
+def _size_of(batch: Any, row_count: int) -> int:
+    """Estimates the bytes of a batch's first rows, from their values alone."""
+    size = 8 * row_count * int(batch.num_columns)
+    for column in batch.columns:
+        buffers = column.buffers()
+        if len(buffers) == 3:
+            offsets = memoryview(buffers[1]).cast("i")
+            size += offsets[column.offset + row_count] - offsets[column.offset]
+    return size
+
+
+def _pieces(batches: Iterable[Any], piece_bytes: int) -> Iterator[Any]:
+    """Regroups batches at rows that depend on the data only.
+
+    A retried task skips as many blocks as it had delivered, so every attempt must cut the same
+    blocks. A scan's own batches may vary with timing and memory.
+    """
+    parts: list[Any] = []
+    room = piece_bytes
+    for batch in batches:
+        while (size := _size_of(batch, len(batch))) >= room:
+            size_of_first = functools.partial(_size_of, batch)
+            count = bisect.bisect_left(range(len(batch) + 1), room, key=size_of_first)
+            piece = _pyarrow.concat_batches([*parts, batch.slice(0, count)])
+            parts, room, batch = [], piece_bytes, batch.slice(count)
+            yield piece
+        if len(batch) > 0:
+            parts.append(batch)
+            room -= size
+    if parts:
+        yield _pyarrow.concat_batches(parts)
+
+
+def _check_unchanged(job: _Job) -> None:
+    """Tasks that list different files would repeat some rows and miss others."""
+    with scan(job.paths, **job.options, limit=0) as whole:
+        stats, schema = whole.stats, whole.schema
+    if (stats.files, stats.bytes_total, schema) != (job.file_count, job.stored_bytes, job.schema):
+        raise make_error(
+            ValueError,
+            "the input is not what ringscan.ray.read found; give files that do not change, "
+            "at the same paths on every node",
+        )
+
+
+def _read_shard(job: _Job, index: int, count: int) -> Iterator[Any]:
+    _check_unchanged(job)
+    with scan(job.paths, **job.options, shard=(index, count)) as part:
+        for piece in _pieces(part, job.block_bytes // 4):
+            yield _pyarrow.Table.from_batches([piece])
+        stats = part.stats
+    if stats.rows == 0:
+        yield job.schema.empty_table()
+    if stats.rejected > 0:
+        _logger.warning("shard %d/%d skipped %d bad records", index, count, stats.rejected)
+
+
+class _RingscanDatasource(_data.Datasource):  # type: ignore[misc]
+    def __init__(self, job: _Job, most_tasks: int) -> None:
+        super().__init__()
+        self._job, self._most_tasks = job, most_tasks
+
+    def get_name(self) -> str:
+        return "Ringscan"
+
+    def estimate_inmemory_data_size(self) -> int:
+        return self._job.stored_bytes
+
+    def get_read_tasks(
+        self, parallelism: int, per_task_row_limit: int | None = None, data_context: Any = None
+    ) -> list[Any]:
+        job, count = self._job, max(1, min(parallelism, self._most_tasks))
+        # Ray would trust a row count, and answer Dataset.count with it.
+        metadata = _block.BlockMetadata(
+            num_rows=None, size_bytes=job.stored_bytes // count, input_files=None, exec_stats=None
+        )
+
+        def task(index: int) -> Any:
+            def read_shard() -> Iterator[Any]:
+                return _read_shard(job, index, count)
+
+            return _data.ReadTask(read_shard, metadata, job.schema, per_task_row_limit)
+
+        return [task(index) for index in range(count)]
+
+
+def _plan(paths: list[bytes], options: dict[str, Any]) -> tuple[_Job, int]:
+    """Settles the schema once. Also returns how many tasks the input can occupy."""
+    with scan(paths, **options, limit=0) as whole:
+        if whole._handle.has_pipe():
+            raise ValueError("Ray's tasks cannot share a pipe; give files")
+        description = whole._handle.describe()
+        stats, schema = whole.stats, whole.schema
+        for notice in whole.notices:
+            _logger.warning("%s", notice)
+    settled = {"schema": description, "memory": stats.budget_bytes}
+    job = _Job(
+        paths, options | settled, schema, stats.files, stats.bytes_total, stats.budget_bytes // 4
+    )
+    detected = json.loads(description).get("detected", {})
+    has_ranges = detected.get("format") in ("jsonl", "lines") and detected.get("codec") == "none"
+    return job, max(stats.files, stats.bytes_total // _LEAST_RANGE_BYTES if has_ranges else 0)
+
+
+def read(
+    paths: Paths,
+    *,
+    override_num_blocks: int | None = None,
+    concurrency: int | None = None,
+    ray_remote_args: dict[str, Any] | None = None,
+    **options: Any,
+) -> Any:
+    """Returns a ray.data.Dataset of files that every node sees at the same paths.
+
+    The options are those of `ringscan.scan`; `memory`, `threads` (default 1) and `timeout` are
+    for each task. The other keywords go to `ray.data.read_datasource`.
+    """
+    # The options are used more than once, which an iterator would not survive.
+    given = {
+        keyword: list(value) if isinstance(value, Iterator) else value
+        for keyword, value in options.items()
+        if value is not None
+    }
+    for keyword, reason in _REFUSED.items():
+        if given.pop(keyword, False) is not False:
+            raise ValueError(f"ringscan.ray.read does not take {keyword}: {reason}")
+    listed = encode_paths(paths)
+    if b"-" in listed:
+        raise ValueError("Ray's tasks cannot share standard input; give files")
+    # Workers have another working directory. An empty path stays empty, to be refused.
+    absolute = [path and os.path.join(os.getcwdb(), path) for path in listed]
+    job, most_tasks = _plan(absolute, {"threads": 1} | given)
+    dataset = _data.read_datasource(
+        _RingscanDatasource(job, most_tasks),
+        override_num_blocks=override_num_blocks,
+        concurrency=concurrency,
+        ray_remote_args={"num_cpus": int(job.options["threads"])} | (ray_remote_args or {}),
+    )
+    # Ray gathers a task's output until it has a block of this size. The context is a copy.
+    context = dataset.context
+    context.target_max_block_size = min(
+        context.target_max_block_size or job.block_bytes, job.block_bytes
+    )
+    return dataset
