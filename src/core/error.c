@@ -30,11 +30,16 @@ static void append(ringscan_error *error, const char *format, ...)
 static void append_file(ringscan_error *error)
 {
     /* The message has room for this and all other fields. A path's end says the most. */
-    char shown[600];
+    enum { MOST_SHOWN = 400, MOST_PER_BYTE = 4 };
+    char shown[MOST_PER_BYTE * MOST_SHOWN + 1];
     rs_bytes path = rs_bytes_of(strcmp(error->file, "-") == 0 ? "standard input" : error->file);
-    size_t dropped = path.size > 400 ? path.size - 400 : 0;
-    path = (rs_bytes){path.data + dropped, path.size - dropped};
-    append(error, "%s%s: ", dropped > 0 ? "..." : "", rs_printable(shown, sizeof shown, path));
+    size_t dropped = path.size - rs_min(path.size, MOST_SHOWN);
+    while (strlen(rs_printable(shown, sizeof shown,
+                               (rs_bytes){path.data + dropped, path.size - dropped})) >
+           MOST_SHOWN) {
+        dropped++;
+    }
+    append(error, "%s%s: ", dropped > 0 ? "..." : "", shown);
 }
 
 void rs_error_compose(ringscan_error *error)

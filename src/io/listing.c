@@ -96,11 +96,17 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static bool is_cancelled(const rs_listing *listing, rs_fault *fault)
+{
+    return listing->is_cancelled && *listing->is_cancelled &&
+           rs_fail(fault, RINGSCAN_CANCELLED, "the scan was cancelled") != 0;
+}
+
 /* Sets the entry's size. folder_fd is its folder, or AT_FDCWD. */
 static int measure(rs_listing *listing, int folder_fd, rs_entry *entry, rs_fault *fault)
 {
-    if (listing->is_cancelled && *listing->is_cancelled) {
-        return rs_fail(fault, RINGSCAN_CANCELLED, "the scan was cancelled");
+    if (is_cancelled(listing, fault)) {
+        return fault->status;
     }
     char path[PATH_MAX];
     const char *name = folder_fd == AT_FDCWD ? rs_entry_path(entry, path) : entry->name;
@@ -121,22 +127,47 @@ static int measure(rs_listing *listing, int folder_fd, rs_entry *entry, rs_fault
     return 0;
 }
 
-static int read_entries(rs_listing *listing, DIR *stream, const char *folder, const char *pattern,
+/* Which of a folder's entries are wanted. */
+typedef struct selection {
+    const char *pattern; /* NULL: all visible ones */
+    bool is_on_the_way;  /* more of a glob follows, so only folders matter */
+} selection;
+
+static bool is_selected(selection wanted, DIR *stream, const struct dirent *found)
+{
+    const char *name = found->d_name;
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
+        (wanted.pattern ? fnmatch(wanted.pattern, name, FNM_PERIOD) != 0 : name[0] == '.')) {
+        return false;
+    }
+    if (!wanted.is_on_the_way || found->d_type == DT_DIR) {
+        return true;
+    }
+    if (found->d_type != DT_LNK && found->d_type != DT_UNKNOWN) {
+        return false;
+    }
+    /* A link to nothing is no folder. Any other failure may hide one, and is reported. */
+    struct stat facts;
+    return fstatat(dirfd(stream), name, &facts, 0) == 0 ? S_ISDIR(facts.st_mode) : errno != ENOENT;
+}
+
+static int read_entries(rs_listing *listing, DIR *stream, const char *folder, selection wanted,
                         rs_entry **entries, rs_fault *fault)
 {
     for (;;) {
+        if (is_cancelled(listing, fault)) {
+            return fault->status;
+        }
         errno = 0;
         const struct dirent *found = readdir(stream);
         if (!found) {
             return errno ? fail_in(listing, folder, "", rs_fail_os(fault, errno, "cannot list"))
                          : 0;
         }
-        const char *name = found->d_name;
-        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
-            (pattern ? fnmatch(pattern, name, FNM_PERIOD) != 0 : name[0] == '.')) {
+        if (!is_selected(wanted, stream, found)) {
             continue;
         }
-        rs_entry *entry = make_entry(listing, folder, rs_bytes_of(name), fault);
+        rs_entry *entry = make_entry(listing, folder, rs_bytes_of(found->d_name), fault);
         if (!entry) {
             return fail_in(listing, folder, "", fault->status);
         }
@@ -149,8 +180,8 @@ static int read_entries(rs_listing *listing, DIR *stream, const char *folder, co
     }
 }
 
-/* Reads the entries that match pattern (NULL: all visible ones), sorted, and closes the folder. */
-static int read_folder(rs_listing *listing, const char *folder, const char *pattern, ancestor *self,
+/* Reads the wanted entries, sorted, and closes the folder. */
+static int read_folder(rs_listing *listing, const char *folder, selection wanted, ancestor *self,
                        rs_entry **entries, rs_fault *fault)
 {
     *entries = NULL;
@@ -163,11 +194,12 @@ static int read_folder(rs_listing *listing, const char *folder, const char *patt
     for (const ancestor *above = self->parent; above && status == 0; above = above->parent) {
         if (is_same_file(&above->identity, &self->identity)) {
             status = rs_fail(fault, RINGSCAN_BAD_INPUT,
-                             "this link leads to a folder that holds it; remove it, or use a glob");
+                             "this link leads to a folder that holds it; remove it, or use a glob "
+                             "without **");
         }
     }
     status = status ? fail_in(listing, folder, "", status)
-                    : read_entries(listing, stream, folder, pattern, entries, fault);
+                    : read_entries(listing, stream, folder, wanted, entries, fault);
     closedir(stream);
     *entries = sort_by_name(*entries);
     return status;
@@ -231,14 +263,17 @@ static int add_matches(rs_listing *listing, const char *folder, const char *glob
     ancestor self = {.parent = parent};
     rs_entry *entries = NULL;
     if (status == 0) {
-        status = read_folder(listing, folder, size > 0 ? pattern : NULL, &self, &entries, fault);
+        selection wanted = {size > 0 ? pattern : NULL, rest != NULL};
+        status = read_folder(listing, folder, wanted, &self, &entries, fault);
     }
+    /* Only a descent without a bound on its depth can go round a loop. */
+    const ancestor *above = is_any_depth || size == 0 ? &self : NULL;
     while (entries && status == 0) {
         rs_entry *entry = entries;
         entries = entry->next;
         /* A pipe in a folder may never have a writer, so it is read only if a glob names it. */
         if (size > 0 || entry->size != RS_SIZE_OF_PIPE) {
-            status = add_entry(listing, entry, is_any_depth ? glob : rest, &self, fault);
+            status = add_entry(listing, entry, is_any_depth ? glob : rest, above, fault);
         }
     }
     return status;

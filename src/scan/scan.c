@@ -120,7 +120,7 @@ static int start(ringscan_scan *scan, const char *const *paths, size_t path_coun
 static void tear_down(ringscan_scan *scan)
 {
     if (scan->has_attendant) {
-        scan->is_cancelled = true;
+        ringscan_cancel(scan);
         rs_scan_lock(scan);
         scan->is_closing = true;
         rs_scan_unlock(scan);
