@@ -152,7 +152,7 @@ static void reorder_queue_behind_a_slow_file_is_charged(void **state)
         snprintf(path, sizeof path, "parts/%02d.zst", i);
         put_rows(path, i * FILE_ROWS, FILE_ROWS);
     }
-    brake first = {0};
+    brake first = {.is_applied = false};
     ringscan_options *options = options_of("memory=32M threads=4 infer=64K");
     ringscan_options_set_tracer(options, hold_first_file, &first);
     ringscan_scan *scan = open_with("parts", options);
