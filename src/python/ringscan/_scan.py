@@ -8,11 +8,24 @@ from collections.abc import Iterator
 from typing import Any, NoReturn, Self
 
 from . import _capsules
-from ._errors import Error
+from ._errors import Error, make_error
 from ._handle import Handle
 from ._library import ArrowArray
 from ._options import Paths, encode_paths
 from ._watcher import watcher
+
+_LAZY_POLARS = (
+    "polars.scan_arrow_c_stream would answer a second query with only the rows that the first "
+    "left over; use polars.DataFrame(scan).lazy(), or for exactly one query give it "
+    "pyarrow.RecordBatchReader.from_stream(scan)"
+)
+
+
+def _origin_of(frame: types.FrameType | None) -> tuple[str, str]:
+    """Returns the names of a frame's package and function."""
+    if frame is None:
+        return "", ""
+    return str(frame.f_globals.get("__name__")).partition(".")[0], frame.f_code.co_name
 
 
 def _pyarrow() -> Any:
@@ -35,8 +48,10 @@ class Scan:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Exports the rows. Types are chosen by the scan's options, not by the request."""
-        caller = sys._getframe().f_back
-        package = str(caller.f_globals.get("__name__")).partition(".")[0] if caller else ""
+        # The protocol does not say how a stream will be read, and Polars differs in two ways.
+        package, function = _origin_of(sys._getframe().f_back)
+        if (package, function) == ("polars", "scan_arrow_c_stream"):
+            raise make_error(ValueError, _LAZY_POLARS)
         capsule = self._handle.export_stream(reader_keeps_gil=package == "polars")
         watcher.listen()
         return capsule
