@@ -13,6 +13,7 @@
 
 static faulty_mount *shared;
 static rs_bytes served;
+static pid_t tester;
 
 static bool starts_with(const char *path, const char *start)
 {
@@ -61,7 +62,8 @@ static int fault_of(const char *path, off_t offset)
     }
     if (starts_with(path, "/stuck")) {
         shared->stuck_count++;
-        for (int ms = 0; !shared->is_gate_open && ms < 2 * PATIENCE_MS; ms++) {
+        for (int ms = 0; !shared->is_gate_open && getppid() == tester && ms < 2 * PATIENCE_MS;
+             ms++) {
             nap_ms(1);
         }
         shared->stuck_count--;
@@ -98,15 +100,17 @@ static void serve(const char *folder)
                                                       .open = open_file,
                                                       .read = read_file,
                                                       .init = announce};
-    /* With auto_unmount, fusermount3 unmounts however this process ends. */
-    char *arguments[] = {"faulty", "-f", "-o", "ro,auto_unmount,max_threads=64", (char *)folder};
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* libfuse unmounts on SIGTERM. After SIGKILL, auto_unmount has fusermount3 do it. */
+    char *arguments[] = {"faulty", "-f", "-o", "ro,auto_unmount,max_threads=64,max_idle_threads=64",
+                         (char *)folder};
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     _exit(fuse_main((int)RS_COUNT_OF(arguments), arguments, &operations, NULL));
 }
 
 faulty_mount *mount_faulty(const char *folder, rs_bytes content)
 {
     served = content;
+    tester = getpid();
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     require(shared != MAP_FAILED && mkdir(folder, 0700) == 0);
     pid_t server = fork();
@@ -122,6 +126,6 @@ faulty_mount *mount_faulty(const char *folder, rs_bytes content)
 void unmount_faulty(faulty_mount *mount)
 {
     mount->is_gate_open = true;
-    kill(mount->server, SIGKILL);
+    kill(mount->server, SIGTERM);
     waitpid(mount->server, NULL, 0);
 }

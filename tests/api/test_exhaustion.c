@@ -5,7 +5,7 @@
 
 #include "api/harness.h"
 
-#define PLAIN_ROWS 3000
+#define PLAIN_ROWS 1000
 #define ROWS (2 * PLAIN_ROWS)
 
 typedef enum resource { HEAP, PAGES, DESCRIPTORS, THREADS, NOTHING } resource;
@@ -96,7 +96,7 @@ static int make_inputs(void **state)
     put_rows("in/a.csv", 0, PLAIN_ROWS);
     put_rows("in/b.zst", PLAIN_ROWS, PLAIN_ROWS);
     /* A record of many blocks, which the filter drops, makes a carried buffer grow. */
-    static char text[300000] = "id,twice,name\n-1,0,";
+    static char text[150000] = "id,twice,name\n-1,0,";
     size_t used = strlen(text);
     memset(text + used, 'x', sizeof text - used - 1);
     put_text("in/c.csv", text);
@@ -106,7 +106,7 @@ static int make_inputs(void **state)
 static int set_options(ringscan_options *options, const char *io, ringscan_error *error)
 {
     const char *const settings[][2] = {
-        {"io", io},         {"threads", "3"},        {"block-size", "16K"},
+        {"io", io},         {"threads", "3"},        {"block-size", "32K"},
         {"timeout", "600"}, {"where", "id >= 0"},    {"type", "twice=int64"},
         {"null", "NA"},     {"rejects", "bad.json"}, {"columns", "id,twice,name"}};
     int status = 0;

@@ -122,12 +122,10 @@ static void many_small_files_need_few_descriptors(void **state)
     /* ext4 allows 65,000 links to a file. */
     enum { HALF = IS_SANITIZED ? 1000 : 50000 };
     ringscan_options *options = options_of("memory=32M");
-    if (access("small", F_OK) != 0) {
-        put_rows("small/.plain", 0, 2);
-        put_rows("small/.packed.zst", 0, 2);
-        put_links("small/.plain", "small/a", HALF);
-        put_links("small/.packed.zst", "small/b", HALF);
-    }
+    put_rows("small/.plain", 0, 2);
+    put_rows("small/.other", 0, 2);
+    put_links("small/.plain", "small/a", HALF);
+    put_links("small/.other", "small/b", HALF);
     rlim_t earlier = set_limit(RLIMIT_NOFILE, 64);
     ringscan_scan *scan = open_with("small", options);
     outcome result = drain_from(scan, 0);
