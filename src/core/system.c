@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -37,7 +38,12 @@ int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), v
         sigdelset(&blocked, synchronous[i]);
     }
     pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
+    /* The name is inherited too. Naming another thread would take a descriptor, and /proc. */
+    char own_name[16] = "";
+    prctl(PR_GET_NAME, own_name);
+    prctl(PR_SET_NAME, name);
     int os_errno = pthread_create(thread, NULL, run, argument);
+    prctl(PR_SET_NAME, own_name);
     pthread_sigmask(SIG_SETMASK, &earlier, NULL);
     if (os_errno != 0) {
         rs_fail(fault, RINGSCAN_NO_MEMORY,
@@ -45,7 +51,6 @@ int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), v
         fault->os_errno = os_errno;
         return fault->status;
     }
-    pthread_setname_np(*thread, name);
     return 0;
 }
 

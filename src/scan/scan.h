@@ -25,20 +25,20 @@ struct ringscan_scan {
     ringscan_runtime *runtime;
     rs_job job;
     int64_t deadline_ns;
-    atomic_bool is_cancelled;
-    atomic_bool is_stopped;     /* for work outside the lock to give up early */
     atomic_size_t handle_count; /* the caller's, and one per exported stream */
     atomic_size_t waker_count;
-    bool is_closing; /* nobody is woken any more */
-    bool is_closed;  /* it lives on for its batches, and the last one frees it */
+    atomic_bool is_cancelled;
+    atomic_bool is_stopped; /* for work outside the lock to give up early */
+    bool is_closing;        /* nobody is woken any more */
+    bool is_closed;         /* it lives on for its batches, and the last one frees it */
 
+    bool is_on_ring;
     rs_ring *ring; /* NULL for pread */
     rs_ring_client ring_client;
-    bool is_on_ring;
 
     pthread_t attendant;
-    bool has_attendant;
     int attendant_bell;
+    bool has_attendant;
     bool is_attendant_asleep;
     bool has_attendant_seen_stop;
     rs_slab_source locking_source;
@@ -49,8 +49,8 @@ struct ringscan_scan {
     /* Rung while rs_flow_status has news, but only if somebody listens. */
     int ready_bell;
     bool is_ready_bell_rung;
-    size_t listener_count;
     bool is_ready_fd_public;
+    size_t listener_count;
     int deadline_timer; /* with the set of it and the bell, only for ringscan_ready_fd */
     int ready_set;
     int plan_bell; /* rung once, when the columns are known or never will be */
