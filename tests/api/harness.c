@@ -6,8 +6,15 @@ static const char *backend = "auto";
 static bool is_backend_checked;
 static size_t descriptors_before;
 
+static void *do_nothing(void *argument)
+{
+    return argument;
+}
+
 int begin_test(void **state)
 {
+    /* TSan starts a thread of its own with the first one, and it would take the library's name. */
+    pthread_join(start_thread(do_nothing, NULL), NULL);
     backend = *state;
     is_backend_checked = false;
     descriptors_before = count_descriptors();
