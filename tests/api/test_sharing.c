@@ -118,10 +118,13 @@ static void priority_gives_more_and_starves_none(void **state)
         assert_int_equal(ringscan_push(scans[i], discard_batch, NULL, NULL), 0);
         AWAIT(stats_of(scans[i]).batches > 0);
     }
-    int64_t high_before = stats_of(scans[0]).batches;
+    int64_t high_before = stats_of(scans[0]).batches + stats_of(scans[1]).batches;
     int64_t low_before = stats_of(scans[2]).batches;
     AWAIT(stats_of(scans[2]).batches >= low_before + 100);
-    assert_true(stats_of(scans[0]).batches - high_before > stats_of(scans[2]).batches - low_before);
+    int64_t low = stats_of(scans[2]).batches - low_before;
+    int64_t high = stats_of(scans[0]).batches + stats_of(scans[1]).batches - high_before;
+    /* Equal turns would make it 2 to 1, and the priorities make it 20 to 1. */
+    assert_true(high > 5 * low);
     for (size_t i = 0; i < RS_COUNT_OF(scans); i++) {
         assert_int_equal(ringscan_wait(scans[i], 0, NULL), RINGSCAN_NOT_YET);
     }
