@@ -206,7 +206,8 @@ RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_ready_fd(ringscan_scan *scan);
  * Otherwise it is released on return.
  *
  * Return 0 to go on, RINGSCAN_END to end the scan early and well, or anything else to fail
- * it, with error->reason (optional) saying why.
+ * it, with error->reason (optional) saying why. RINGSCAN_END is ENODATA, so do not pass on an
+ * errno unchecked.
  */
 typedef int ringscan_batch_callback(void *context, struct ArrowArray *batch,
                                     const ringscan_batch_info *info, ringscan_error *error);
@@ -232,8 +233,8 @@ RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_wait(ringscan_scan *scan, int time
  * keeps the scan alive: close the scan right away, or keep it to cancel, read statistics or
  * get the fields of the error from ringscan_next.
  *
- * The stream's calls and its release wait, so they are not for callbacks. Its batches are
- * handed over, unless the option "batches" is "lent".
+ * The stream's calls wait, so callbacks may only release it. Its batches are handed over,
+ * unless the option "batches" is "lent".
  */
 RINGSCAN_API RINGSCAN_MUST_CHECK int
 ringscan_export_stream(ringscan_scan *scan, struct ArrowArrayStream *stream, ringscan_error *error);
@@ -245,7 +246,10 @@ enum ringscan_description {
     RINGSCAN_DESCRIBE_JSON = 1  /* a schema file, which the option "schema" takes */
 };
 
-/* Waits and fails as ringscan_schema does. The caller frees *text with free(); NULL on failure. */
+/*
+ * Waits and fails as ringscan_schema does, and also fails if part of the sample could not be
+ * read. The caller frees *text with free(); NULL on failure.
+ */
 RINGSCAN_API RINGSCAN_MUST_CHECK int ringscan_describe(ringscan_scan *scan, int timeout_ms,
                                                        enum ringscan_description kind, char **text,
                                                        ringscan_error *error);
@@ -265,7 +269,8 @@ typedef struct ringscan_stats {
     int64_t block_bytes;
     int64_t queue_depth; /* reads allowed ahead at present */
 
-    int64_t files; /* of this shard; 0 until they are listed */
+    int64_t has_ended; /* 1 once there is only the end or the failure left to report */
+    int64_t files;     /* of this shard; 0 until they are listed */
     int64_t files_done;
     int64_t bytes_total; /* stored; -1 until listed, or if an input has no size */
     int64_t bytes_read;

@@ -29,10 +29,27 @@ static const char *get_last_error(struct ArrowArrayStream *stream)
     return self->error.status != 0 ? self->error.message : NULL;
 }
 
+static void *close_scan(void *scan)
+{
+    ringscan_close(scan);
+    return NULL;
+}
+
+/* A release cannot fail, and a worker must not wait, so from a callback another thread closes. */
+static void close_anywhere(ringscan_scan *scan)
+{
+    pthread_t closer;
+    rs_fault fault;
+    if (ringscan_close(scan) != 0 &&
+        rs_thread_start(&closer, "ringscan-close", close_scan, scan, &fault) == 0) {
+        pthread_detach(closer);
+    }
+}
+
 static void release(struct ArrowArrayStream *stream)
 {
     exported *self = stream->private_data;
-    ringscan_close(self->scan);
+    close_anywhere(self->scan);
     free(self);
     stream->release = NULL;
 }

@@ -188,6 +188,12 @@ int ringscan_describe(ringscan_scan *scan, int timeout_ms, enum ringscan_descrip
         return status;
     }
     const rs_flow *flow = &scan->flow;
+    if (flow->sample.fault.status != 0) {
+        ringscan_error unread;
+        rs_sample_describe_fault(flow, &unread);
+        rs_copy_sized(error, &unread, sizeof unread);
+        return unread.status;
+    }
     rs_dialect dialect = flow->precedent;
     rs_sample_settle_encoding(flow, &dialect);
     rs_findings findings = {&flow->plan, flow->has_precedent ? &dialect : NULL,

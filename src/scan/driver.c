@@ -29,7 +29,8 @@ void rs_scan_lock(ringscan_scan *scan)
 static bool update_ready_bell(ringscan_scan *scan)
 {
     bool has_news = rs_flow_status(&scan->flow) != RINGSCAN_NOT_YET;
-    bool has_listener = scan->listener_count > 0 || scan->is_ready_fd_public;
+    bool has_listener = scan->is_ready_fd_public ||
+                        (scan->listener_count > 0 && !rs_flow_is_gathering_batches(&scan->flow));
     if (has_news && has_listener && !scan->is_ready_bell_rung) {
         scan->is_ready_bell_rung = true;
         return true;
@@ -64,7 +65,7 @@ static wake_ups find_wake_ups(ringscan_scan *scan)
     rs_flow *flow = &scan->flow;
     rs_flow_settle(flow);
     bool is_stopped = flow->phase == RS_PHASE_STOPPED;
-    wake_ups due = {.worker = flow->next.stage,
+    wake_ups due = {.worker = rs_flow_wants_worker(flow),
                     .ring = scan->is_on_ring && !TAILQ_EMPTY(&flow->queued_reads),
                     .attendant = is_attendant_needed(scan),
                     .consumer = update_ready_bell(scan),

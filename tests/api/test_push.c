@@ -177,6 +177,31 @@ static void waiting_calls_from_a_worker_are_refused(void **state)
     ringscan_close(made.other);
 }
 
+static int release_stream(void *context, struct ArrowArray *batch, const ringscan_batch_info *info,
+                          ringscan_error *error)
+{
+    struct ArrowArrayStream *stream = context;
+    stream->release(stream);
+    discard_batch(NULL, batch, info, error);
+    return RINGSCAN_END;
+}
+
+static void stream_released_on_a_worker_still_closes_its_scan(void **state)
+{
+    (void)state;
+    ringscan_scan *other = open_scan("in", "");
+    struct ArrowArrayStream stream;
+    assert_int_equal(ringscan_export_stream(other, &stream, NULL), 0);
+    ringscan_scan *scan = open_scan("in", "threads=1");
+    assert_int_equal(ringscan_push(scan, release_stream, &stream, NULL), 0);
+    assert_int_equal(ringscan_wait(scan, PATIENCE_MS, NULL), RINGSCAN_END);
+    assert_int_equal(stats_of(scan).has_ended, 1);
+    AWAIT(stats_of(other).open_streams == 0);
+    assert_int_equal(stats_of(other).has_ended, 0);
+    ringscan_close(other);
+    ringscan_close(scan);
+}
+
 static void push_takes_over_from_pull_once(void **state)
 {
     (void)state;
@@ -204,6 +229,7 @@ int main(void)
         ON_ANY_BACKEND(callback_can_keep_batches),
         ON_ANY_BACKEND(waiting_calls_from_a_worker_are_refused),
         ON_ANY_BACKEND(push_takes_over_from_pull_once),
+        ON_ANY_BACKEND(stream_released_on_a_worker_still_closes_its_scan),
     };
     return cmocka_run_group_tests(tests, make_inputs, leave_scratch_folder);
 }

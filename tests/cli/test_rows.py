@@ -1,6 +1,7 @@
 """Choosing rows and columns, types that change, and bad records."""
 
 import base64
+import gzip
 import json
 from pathlib import Path
 
@@ -90,6 +91,15 @@ def test_schema_round_trip(workload, name):
     assert json.loads(schema.read_bytes())["ringscan_schema"] == 1
     assert_same_rows(cat("--schema", schema, made.path), made.rows)
     assert bench("schema", "--json", "--schema", schema, made.path).stdout == schema.read_bytes()
+
+
+def test_no_schema_comes_from_a_sample_that_could_not_be_read():
+    whole = gzip.compress(b"id,n\n" + b"".join(b"%d,7\n" % i for i in range(50_000)))
+    path = write(Path("cut.csv.gz"), whole[: len(whole) // 2])
+    done = bench("schema", "--json", path, status=1)
+    assert done.stdout == b""
+    assert b"truncated" in done.stderr
+    assert cat("--limit", "1", path) == [{"id": 0, "n": 7}]
 
 
 @pytest.mark.parametrize("name", ["run", "cat", "schema"])

@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import os
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -155,35 +154,16 @@ class Handle:
                 self._notices = found
         return list(self._notices)
 
-    def _has_ended(self) -> bool:
-        """A scan's clock stops when it has nothing left to deliver."""
-        earlier: float = self.stats()["seconds"]
-        time.sleep(1e-6)
-        return bool(self.stats()["seconds"] == earlier)
-
-    def _await_last_steps(self) -> None:
-        """A reader hears of a cancel or a timeout before the running steps have returned."""
-        earlier = self.stats()
-        for _ in range(1000):
-            now = self.stats()
-            has_gone_on = now["steps"] > earlier["steps"] + earlier["steps_running"]
-            if has_gone_on or now["steps_running"] == 0 or now["held_queued_bytes"] > 0:
-                return
-            time.sleep(0.001)
-
     def failure(self) -> Error | None:
         with self._use() as is_open:
-            if is_open and self._failure is None:
-                self._await_last_steps()
-                self._note_failure()
+            # Before the end, asking would take a batch away from the reader.
+            if is_open and self._failure is None and self.stats()["has_ended"]:
+                batch, report = ArrowArray(), Report()
+                status = library().ringscan_next(
+                    self._pointer, 0, ctypes.byref(batch), None, report
+                )
+                self._failure = None if status == END else error_of(report)
         return self._failure
-
-    def _note_failure(self) -> None:
-        # Before the end, asking would take a batch away from the reader.
-        if self._failure is None and self._has_ended():
-            batch, report = ArrowArray(), Report()
-            status = library().ringscan_next(self._pointer, 0, ctypes.byref(batch), None, report)
-            self._failure = None if status == END else error_of(report)
 
     def cancel(self) -> None:
         with self._use() as is_open:

@@ -46,7 +46,7 @@ class Stats(_Output):
         *_fields(c_char_p, "io io_note"),
         *_fields(
             c_int64,
-            """threads block_bytes queue_depth files files_done bytes_total bytes_read
+            """threads block_bytes queue_depth has_ended files files_done bytes_total bytes_read
             bytes_decoded reads_submitted reads_in_flight steps steps_running batches rows
             rejected open_streams budget_bytes peak_bytes held_setup_bytes held_read_bytes
             held_decode_bytes held_parse_bytes held_queued_bytes held_lent_bytes

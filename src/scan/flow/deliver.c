@@ -62,13 +62,18 @@ static bool has_batch(const rs_flow *flow)
     return first && first->unwritten_rejects == 0;
 }
 
+bool rs_flow_has_ended(const rs_flow *flow)
+{
+    /* A cancel does not wait for steps, only for callbacks: they use the caller's memory. */
+    return rs_flow_is_over(flow) || (flow->is_aborted && flow->callback_count == 0);
+}
+
 int rs_flow_status(const rs_flow *flow)
 {
     if (has_batch(flow) && !flow->callback) {
         return 0;
     }
-    /* A cancel does not wait for steps, only for callbacks: they use the caller's memory. */
-    if (rs_flow_is_over(flow) || (flow->is_aborted && flow->callback_count == 0)) {
+    if (rs_flow_has_ended(flow)) {
         return flow->ending.status;
     }
     bool is_stuck = flow->is_held && flow->running_count == 0 && !flow->next.stage;

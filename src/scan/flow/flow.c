@@ -118,16 +118,26 @@ void rs_flow_fail(rs_flow *flow, const rs_fault *fault, const char *file)
     rs_flow_stop(flow);
 }
 
-void rs_flow_fail_stream(rs_flow *flow, const rs_entry *entry, const rs_fault *fault,
-                         const rs_fault_place *place)
+static void describe(ringscan_error *error, const rs_entry *entry, const rs_fault *fault,
+                     const rs_fault_place *place)
 {
     char path[PATH_MAX];
-    ringscan_error *error = &flow->ending;
     rs_error_start(error, fault, rs_entry_path(entry, path));
     error->line = (int64_t)place->line;
     error->record = (int64_t)place->record;
     snprintf(error->excerpt, sizeof error->excerpt, "%s", place->excerpt);
     rs_error_compose(error);
+}
+
+void rs_sample_describe_fault(const rs_flow *flow, ringscan_error *error)
+{
+    describe(error, flow->sample.fault_entry, &flow->sample.fault, &flow->sample.fault_place);
+}
+
+void rs_flow_fail_stream(rs_flow *flow, const rs_entry *entry, const rs_fault *fault,
+                         const rs_fault_place *place)
+{
+    describe(&flow->ending, entry, fault, place);
     rs_flow_stop(flow);
 }
 
@@ -267,6 +277,7 @@ void rs_flow_get_stats(const rs_flow *flow, ringscan_stats *stats)
 {
     const size_t *held = flow->arena.by_holder;
     *stats = flow->stats;
+    stats->has_ended = rs_flow_has_ended(flow);
     stats->threads = (int64_t)flow->thread_count;
     stats->block_bytes = (int64_t)flow->geometry.block_bytes;
     size_t most_depth = flow->settings->queue_depth ? flow->settings->queue_depth : SIZE_MAX;

@@ -106,6 +106,9 @@ void rs_flow_push(rs_flow *flow, ringscan_batch_callback *callback, void *contex
 /* Gives a dialect whose head left the encoding open the one that the sample points to. */
 void rs_sample_settle_encoding(const rs_flow *flow, rs_dialect *dialect);
 
+/* The fault that cut the sample short, which the scan reports only when it gets there. */
+void rs_sample_describe_fault(const rs_flow *flow, ringscan_error *error);
+
 /* Fills all that the flow knows: not the backend, nor processor times. */
 void rs_flow_get_stats(const rs_flow *flow, ringscan_stats *stats);
 

@@ -138,6 +138,7 @@ size_t rs_batch_least_bytes(const rs_flow *flow, const rs_stream *stream, size_t
 
 bool rs_commit_advance(rs_flow *flow, rs_stream *stream);
 bool rs_deliver_bid(const rs_flow *flow, rs_bid *bid);
+bool rs_flow_has_ended(const rs_flow *flow);
 void rs_ready_discard(rs_flow *flow);
 bool rs_ready_has_rejects(const rs_flow *flow);
 
