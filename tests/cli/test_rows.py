@@ -98,7 +98,7 @@ def test_no_schema_comes_from_a_sample_that_could_not_be_read():
     path = write(Path("cut.csv.gz"), whole[: len(whole) // 2])
     done = bench("schema", "--json", path, status=1)
     assert done.stdout == b""
-    assert b"truncated" in done.stderr
+    assert "truncated" in done.stderr
     assert cat("--limit", "1", path) == [{"id": 0, "n": 7}]
 
 
