@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define NS_PER_SECOND 1000000000
+#define LONGEST_UNPREEMPTED_NS 15000
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -21,9 +22,18 @@ int64_t rs_now_ns(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
-int64_t rs_thread_cpu_ns(void)
+int64_t rs_cpu_meter_lap(rs_cpu_meter *meter)
 {
-    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+    int64_t now_ns = rs_now_ns();
+    int64_t lap_ns = now_ns - meter->wall_ns;
+    meter->wall_ns = now_ns;
+    if (lap_ns > LONGEST_UNPREEMPTED_NS) {
+        lap_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - meter->cpu_ns;
+        lap_ns = lap_ns > 0 ? lap_ns : 0;
+        meter->wall_ns = rs_now_ns();
+    }
+    meter->cpu_ns += lap_ns;
+    return lap_ns;
 }
 
 int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,

@@ -11,7 +11,18 @@
 
 /* CLOCK_MONOTONIC. */
 int64_t rs_now_ns(void);
-int64_t rs_thread_cpu_ns(void);
+
+/*
+ * Splits a thread's processor time into laps. Its clock is a system call that costs as much as
+ * scheduling a step, so a lap too short to have been preempted is taken from the wall clock.
+ */
+typedef struct rs_cpu_meter {
+    int64_t wall_ns; /* at the end of the last lap */
+    int64_t cpu_ns;  /* that laps have been given so far */
+} rs_cpu_meter;
+
+/* The meter starts zeroed, and stays with one thread. */
+int64_t rs_cpu_meter_lap(rs_cpu_meter *meter);
 
 /* The thread has every signal blocked: they are for the host's threads. */
 int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/system.h"
-
 struct rs_workers {
     pthread_mutex_t lock;
     pthread_cond_t job_is_ready;
@@ -42,7 +40,7 @@ static rs_job *least_served(rs_workers *workers)
     return least;
 }
 
-static void run_turn(rs_workers *workers, rs_job *job, size_t number)
+static void run_turn(rs_workers *workers, rs_job *job, rs_worker *worker)
 {
     /* A turn is long only while no other job wants one, and that must not count against it. */
     static const int64_t longest_turn_ns = 20000000;
@@ -53,7 +51,7 @@ static void run_turn(rs_workers *workers, rs_job *job, size_t number)
     pthread_mutex_unlock(&workers->lock);
 
     int64_t start_ns = rs_now_ns();
-    job->run(job->context, number);
+    job->run(job->context, worker);
     int64_t turn_ns = rs_now_ns() - start_ns;
 
     pthread_mutex_lock(&workers->lock);
@@ -68,11 +66,11 @@ static void *work(void *argument)
     rs_workers *workers = argument;
     is_worker = true;
     pthread_mutex_lock(&workers->lock);
-    size_t number = workers->numbered_count++;
+    rs_worker self = {.number = workers->numbered_count++};
     while (!workers->is_stopping) {
         rs_job *job = least_served(workers);
         if (job) {
-            run_turn(workers, job, number);
+            run_turn(workers, job, &self);
         } else {
             pthread_cond_wait(&workers->job_is_ready, &workers->lock);
         }

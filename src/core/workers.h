@@ -8,16 +8,21 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-#include "core/fault.h"
+#include "core/system.h"
 
 typedef struct rs_workers rs_workers;
+
+typedef struct rs_worker {
+    size_t number;
+    rs_cpu_meter meter; /* for the jobs to read */
+} rs_worker;
 
 typedef struct rs_job {
     /*
      * Runs on any number of workers at once, and never waits. It returns when it has no work,
      * or when rs_workers_are_wanted; in that case it wakes itself first if work is left.
      */
-    void (*run)(void *context, size_t worker);
+    void (*run)(void *context, rs_worker *worker);
     void *context;
     unsigned priority;
 

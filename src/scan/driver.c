@@ -161,34 +161,32 @@ static void limit_callbacks(ringscan_scan *scan)
     }
 }
 
-void rs_scan_work(void *context, size_t worker)
+void rs_scan_work(void *context, rs_worker *worker)
 {
     ringscan_scan *scan = context;
     rs_step step;
-    int64_t mark_ns = rs_thread_cpu_ns();
     rs_scan_lock(scan);
     limit_callbacks(scan);
     while (rs_flow_take_step(&scan->flow, &step)) {
         rs_scan_unlock(scan);
 
-        int64_t start_ns = scan->options.tracer ? rs_now_ns() : 0;
-        int64_t before_ns = rs_thread_cpu_ns();
+        /* All since this worker's last step, its sleep and wake-up included. */
+        int64_t scheduler_ns = rs_cpu_meter_lap(&worker->meter);
+        int64_t start_ns = worker->meter.wall_ns;
         rs_step_run(&scan->flow, &step);
-        int64_t after_ns = rs_thread_cpu_ns();
+        int64_t step_ns = rs_cpu_meter_lap(&worker->meter);
         if (scan->options.tracer) {
-            trace(scan, &step, worker, start_ns);
+            trace(scan, &step, worker->number, start_ns);
         }
 
         rs_scan_lock(scan);
         rs_flow_step_done(&scan->flow, &step);
-        scan->cpu_ns[step.bid.stage->cpu] += after_ns - before_ns;
-        scan->scheduler_ns += before_ns - mark_ns;
-        mark_ns = after_ns;
+        scan->cpu_ns[step.bid.stage->cpu] += step_ns;
+        scan->scheduler_ns += scheduler_ns;
         limit_callbacks(scan);
         if (rs_workers_are_wanted(scan->runtime->workers, &scan->job)) {
             break;
         }
     }
-    scan->scheduler_ns += rs_thread_cpu_ns() - mark_ns;
     rs_scan_unlock(scan);
 }

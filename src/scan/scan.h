@@ -71,7 +71,7 @@ int rs_scan_next(ringscan_scan *scan, int timeout_ms, rs_lending lending, struct
                  ringscan_batch_info *info, ringscan_error *error);
 
 /* What the shared threads call, with the scan as context. */
-void rs_scan_work(void *context, size_t worker);
+void rs_scan_work(void *context, rs_worker *worker);
 size_t rs_scan_exchange(void *context, const rs_completion *finished, size_t finished_count,
                         rs_read **reads, size_t capacity);
 

@@ -26,7 +26,7 @@ static void await_count(const atomic_size_t *count, size_t least)
     }
 }
 
-static void run_chore(void *context, size_t worker)
+static void run_chore(void *context, rs_worker *worker)
 {
     chore *self = context;
     sigset_t blocked;
@@ -34,7 +34,7 @@ static void run_chore(void *context, size_t worker)
     if (!rs_is_on_worker() || !sigismember(&blocked, SIGINT) || sigismember(&blocked, SIGSEGV)) {
         self->is_misplaced = true;
     }
-    self->worker_bits |= 1U << worker;
+    self->worker_bits |= 1U << worker->number;
     if (++self->begun_count < self->company || self->repeats) {
         rs_workers_wake(self->workers, &self->job);
     }

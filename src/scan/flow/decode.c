@@ -297,6 +297,7 @@ static void finish_decode(rs_flow *flow, rs_step *step)
         use_up(flow, step->decode.block, progress->taken);
     }
     chunk->size += progress->written;
+    step->bid.stream->decoded_bytes += progress->written;
     flow->stats.bytes_decoded += flow->phase == RS_PHASE_SCANNING ? (int64_t)progress->written : 0;
     piece->may_have_output = chunk->size == chunk->capacity;
     if (step->fault.status != 0) {
@@ -320,11 +321,22 @@ static const rs_stage start_stage = {"start decoder", RS_CPU_DECODE, begin_start
 static const rs_stage decode_stage = {"decode",   RS_CPU_DECODE, begin_decode,
                                       run_decode, finish_decode, NULL};
 
+/* The sample may end soon, so past what it is sure to need, text is decoded only on demand. */
+static bool is_ahead_of_sample(const rs_flow *flow, const rs_stream *stream,
+                               const rs_piece_state *piece)
+{
+    bool is_awaited = piece->number == stream->first_piece && TAILQ_EMPTY(&piece->chunks) &&
+                      !stream->current && stream->has_sample_limit;
+    return flow->phase == RS_PHASE_SAMPLING && !is_awaited &&
+           stream->decoded_bytes >= stream->sample_limit;
+}
+
 bool rs_decode_bid(const rs_flow *flow, rs_stream *stream, rs_piece_state *piece, rs_bid *bid)
 {
     bool is_after_fault =
         stream->input_fault.status != 0 && stream->input_fault_rank < piece->number;
-    if (piece->is_decoded || piece->is_running || is_after_fault) {
+    if (piece->is_decoded || piece->is_running || is_after_fault ||
+        is_ahead_of_sample(flow, stream, piece)) {
         return false;
     }
     *bid = (rs_bid){.stream = stream, .piece = piece, .share = RS_SHARE_FAR};

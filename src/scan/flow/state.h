@@ -184,6 +184,7 @@ struct rs_stream {
     uint64_t first_piece; /* numbers: pieces is a ring */
     uint64_t end_piece;
     size_t decoding_count;
+    uint64_t decoded_bytes;
 
     bool is_input_over; /* no chunk will follow current */
     /* The fault that comes first in the file has the lowest rank. */
