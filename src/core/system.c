@@ -64,6 +64,17 @@ int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), v
     return 0;
 }
 
+void rs_brief_lock_init(pthread_mutex_t *lock)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
+#endif
+    pthread_mutex_init(lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+}
+
 int rs_bell_create(int *bell, rs_fault *fault)
 {
     *bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

@@ -28,6 +28,9 @@ int64_t rs_cpu_meter_lap(rs_cpu_meter *meter);
 int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
                     rs_fault *fault);
 
+/* For a lock that is held briefly: a waiter spins a little before it sleeps. */
+void rs_brief_lock_init(pthread_mutex_t *lock);
+
 /* A bell is an eventfd: readable from the time it is rung until it is silenced. */
 int rs_bell_create(int *bell, rs_fault *fault);
 /* Async-signal-safe, and keeps errno. */

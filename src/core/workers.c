@@ -86,7 +86,7 @@ int rs_workers_start(rs_workers **workers, size_t count, rs_fault *fault)
     if (!made) {
         return rs_fail_os(fault, ENOMEM, "cannot start the workers");
     }
-    pthread_mutex_init(&made->lock, NULL);
+    rs_brief_lock_init(&made->lock);
     pthread_cond_init(&made->job_is_ready, NULL);
     pthread_cond_init(&made->runner_has_left, NULL);
     TAILQ_INIT(&made->ready);

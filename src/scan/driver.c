@@ -66,7 +66,7 @@ static wake_ups find_wake_ups(ringscan_scan *scan)
     rs_flow_settle(flow);
     bool is_stopped = flow->phase == RS_PHASE_STOPPED;
     wake_ups due = {.worker = rs_flow_wants_worker(flow),
-                    .ring = scan->is_on_ring && !TAILQ_EMPTY(&flow->queued_reads),
+                    .ring = scan->is_on_ring && rs_flow_wants_reader(flow),
                     .attendant = is_attendant_needed(scan),
                     .consumer = update_ready_bell(scan),
                     .schema = !scan->is_plan_bell_rung && (flow->has_plan || is_stopped)};

@@ -163,7 +163,7 @@ int ringscan_open(const char *const *paths, size_t path_count, const ringscan_op
         rs_fail_os(&fault, ENOMEM, "cannot open a scan");
         return rs_report(error, &fault);
     }
-    pthread_mutex_init(&made->lock, NULL);
+    rs_brief_lock_init(&made->lock);
     made->handle_count = 1;
     made->attendant_bell = made->ready_bell = made->plan_bell = -1;
     made->deadline_timer = made->ready_set = made->rejects.fd = -1;

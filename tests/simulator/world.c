@@ -11,6 +11,7 @@
 typedef struct worker {
     rs_step step;
     enum { WORKER_IDLE, WORKER_HAS_STEP, WORKER_HAS_RUN } state;
+    bool is_awake;
 } worker;
 
 typedef struct world {
@@ -25,6 +26,7 @@ typedef struct world {
     worker workers[MOST_WORKERS];
     rs_read *reads[MOST_READS];
     size_t read_count;
+    bool is_reader_awake;
     bool is_attendant_awake;
     rs_stream *opening;
     rs_batch *writing;
@@ -72,7 +74,10 @@ static int receive(void *context, struct ArrowArray *batch, const ringscan_batch
     return 0;
 }
 
-/* Each action does one thing if it can, and says whether it did. */
+/*
+ * Each action does one thing if it can, and says whether it did. Like the real threads, a part that
+ * finds nothing to do sleeps until the flow wants it woken.
+ */
 
 static bool release_batch(world *self)
 {
@@ -134,12 +139,15 @@ static bool advance_worker(world *self, worker *chosen)
     } else if (chosen->state == WORKER_HAS_STEP) {
         rs_step_run(&self->flow, &chosen->step);
         chosen->state = WORKER_HAS_RUN;
-    } else if (rs_flow_take_step(&self->flow, &chosen->step)) {
+    } else if ((chosen->is_awake || rs_flow_wants_worker(&self->flow)) &&
+               rs_flow_take_step(&self->flow, &chosen->step)) {
+        chosen->is_awake = true;
         chosen->state = WORKER_HAS_STEP;
         if (!chosen->step.bid.stream && hands_over(self)) {
             self->handed_over_bytes += chosen->step.deliver.batch->item.buffer->size;
         }
     } else {
+        chosen->is_awake = false;
         return !self->flow.is_settled;
     }
     return true;
@@ -160,7 +168,10 @@ static bool work(world *self)
 
 static bool submit_read(world *self)
 {
-    rs_read *read = self->read_count < MOST_READS ? rs_flow_take_read(&self->flow) : NULL;
+    bool is_awake = self->is_reader_awake || rs_flow_wants_reader(&self->flow);
+    rs_read *read =
+        is_awake && self->read_count < MOST_READS ? rs_flow_take_read(&self->flow) : NULL;
+    self->is_reader_awake = read;
     if (read) {
         self->reads[self->read_count++] = read;
     }
@@ -180,7 +191,6 @@ static bool complete_read(world *self)
     return true;
 }
 
-/* Like the real one, it sleeps until the flow says that it has chores. */
 static bool attend(world *self)
 {
     rs_flow *flow = &self->flow;

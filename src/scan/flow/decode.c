@@ -186,7 +186,7 @@ static rs_chunk *next_decoded_chunk(rs_flow *flow, rs_stream *stream)
             return NULL;
         }
         /* The walker may be waiting for this slot. */
-        flow->is_settled = false;
+        rs_stream_stir(flow, stream);
     }
     stream->is_input_over = stream->is_walk_over;
     return NULL;

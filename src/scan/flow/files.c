@@ -36,7 +36,7 @@ void rs_stream_end(rs_flow *flow, rs_stream *stream, const rs_fault *fault)
     }
     stream->is_ended = true;
     stream->is_input_over = true;
-    flow->is_settled = false;
+    rs_stream_stir(flow, stream);
 }
 
 void rs_stream_drop(rs_flow *flow, rs_stream *stream, const rs_fault *fault)
@@ -185,7 +185,7 @@ rs_stream *rs_flow_take_open(rs_flow *flow)
 
 void rs_flow_opened(rs_flow *flow, rs_stream *stream, const rs_file *file, const rs_fault *fault)
 {
-    flow->is_settled = false;
+    rs_stream_stir(flow, stream);
     if (!fault) {
         use_file(flow, stream, file);
     } else if ((fault->os_errno == EMFILE || fault->os_errno == ENFILE) && !stream->is_last_try) {

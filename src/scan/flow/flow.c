@@ -242,14 +242,19 @@ void rs_flow_settle(rs_flow *flow)
 {
     while (!flow->is_settled) {
         flow->is_settled = true;
-        bool has_changed = false;
         const rs_stream *previous = NULL;
         for (size_t age = 0; age < flow->stream_count; age++) {
             rs_stream *stream = rs_stream_at(flow, age);
-            has_changed |= advance_stream(flow, stream, previous);
+            /* The oldest, and all in the sample, also depend on what happens to the others. */
+            if (!stream->is_at_rest || age == 0 || flow->phase != RS_PHASE_SCANNING) {
+                stream->is_at_rest = true;
+                if (advance_stream(flow, stream, previous)) {
+                    rs_stream_stir(flow, stream);
+                }
+            }
             previous = stream;
         }
-        has_changed |= rs_files_advance(flow);
+        bool has_changed = rs_files_advance(flow);
         /* The choice, and after it the reads, are made from lists that are at rest. */
         if (has_changed || !flow->is_settled || rs_schedule(flow)) {
             flow->is_settled = false;

@@ -60,6 +60,9 @@ int rs_flow_take_close(rs_flow *flow);
 rs_stream *rs_flow_take_open(rs_flow *flow);
 void rs_flow_opened(rs_flow *flow, rs_stream *stream, const rs_file *file, const rs_fault *fault);
 
+/* Whether to wake the reader. If not, any queued reads are left for a later, larger burst. */
+bool rs_flow_wants_reader(const rs_flow *flow);
+
 rs_read *rs_flow_take_read(rs_flow *flow);
 void rs_flow_read_done(rs_flow *flow, rs_read *read, int64_t result);
 

@@ -10,6 +10,7 @@
 #define USUAL_POOL_BLOCKS 16
 #define BLOCKS_OF_SERIAL_DECODER 4
 #define BLOCKS_OF_YOUNGER_FILE 2
+#define READS_PER_BURST 6
 #define MOST_RETRIES 1000
 
 static size_t blocks_of_input(const rs_flow *flow, size_t most)
@@ -89,6 +90,7 @@ static void take_count(rs_flow *flow, rs_block *block, size_t count)
 static void complete(rs_flow *flow, rs_block *block, int64_t result)
 {
     block->state = RS_BLOCK_READ;
+    rs_stream_stir(flow, block->stream);
     if (block->stream->is_input_over) {
         return;
     }
@@ -127,12 +129,26 @@ static void submit(rs_flow *flow, rs_block *block)
     if (flow->phase == RS_PHASE_SCANNING && stream->replay &&
         rs_replay_play(flow, stream->replay, block->read.into, &result)) {
         complete(flow, block, result);
-        flow->is_settled = false;
         return;
     }
     block->state = RS_BLOCK_QUEUED;
     flow->outstanding_reads++;
     TAILQ_INSERT_TAIL(&flow->queued_reads, block, queue_link);
+}
+
+bool rs_flow_wants_reader(const rs_flow *flow)
+{
+    /* Small files are opened one by one, and each queues one read. A running step asks again. */
+    size_t count = 0;
+    for (const rs_block *block = TAILQ_FIRST(&flow->queued_reads); block;
+         block = TAILQ_NEXT(block, queue_link)) {
+        size_t age = block->stream->file_index - rs_stream_at(flow, 0)->file_index;
+        if (!rs_stream_is_small(block->stream) || age <= 1 || flow->running_count == 0 ||
+            ++count == READS_PER_BURST) {
+            return true;
+        }
+    }
+    return false;
 }
 
 rs_read *rs_flow_take_read(rs_flow *flow)
@@ -158,7 +174,6 @@ void rs_flow_read_done(rs_flow *flow, rs_read *read, int64_t result)
     }
     flow->stats.reads_in_flight--;
     flow->outstanding_reads--;
-    flow->is_settled = false;
     complete(flow, (rs_block *)((uint8_t *)read - offsetof(rs_block, read)), result);
 }
 
@@ -302,7 +317,7 @@ static void add_block(rs_flow *flow, rs_stream *stream)
         submit(flow, block);
     } else {
         block->state = RS_BLOCK_READ;
-        flow->is_settled = false;
+        rs_stream_stir(flow, stream);
     }
 }
 

@@ -146,9 +146,19 @@ bool rs_schedule(rs_flow *flow)
     return sale.has_refused;
 }
 
+static bool is_small(const rs_bid *bid)
+{
+    return bid->stream && bid->stream->sniff == RS_SNIFF_PLAIN && rs_stream_is_small(bid->stream);
+}
+
 bool rs_flow_wants_worker(const rs_flow *flow)
 {
     const rs_bid *next = &flow->next;
+    /* A running worker gets to a small step sooner than another could be woken for it. */
+    if (next->stage && flow->running_count > 0 &&
+        flow->running_count == flow->small_running_count && is_small(next)) {
+        return false;
+    }
     if (!next->stage || !next->stream || next->piece || next->morsel) {
         return next->stage;
     }
@@ -172,6 +182,7 @@ bool rs_flow_take_step(rs_flow *flow, rs_step *step)
         return false;
     }
     flow->running_count++;
+    flow->small_running_count += is_small(&step->bid);
     if (step->bid.stream) {
         step->bid.stream->running_count++;
     }
@@ -185,10 +196,12 @@ void rs_step_run(const rs_flow *flow, rs_step *step)
 
 void rs_flow_step_done(rs_flow *flow, rs_step *step)
 {
+    flow->small_running_count -= is_small(&step->bid);
     step->bid.stage->finish(flow, step);
     flow->running_count--;
     if (step->bid.stream) {
         step->bid.stream->running_count--;
+        rs_stream_stir(flow, step->bid.stream);
     }
     flow->stats.steps++;
     flow->is_settled = false;

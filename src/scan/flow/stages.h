@@ -22,6 +22,19 @@ static inline bool rs_stream_is_near(const rs_flow *flow, const rs_stream *strea
            (flow->settings->is_unordered && flow->phase == RS_PHASE_SCANNING);
 }
 
+/* Whether its steps take less time than waking a thread does. */
+static inline bool rs_stream_is_small(const rs_stream *stream)
+{
+    return stream->file.kind == RS_FILE_SIZED && stream->file.end <= 8 * (int64_t)RS_KIB;
+}
+
+/* Has the stream advanced again before the flow counts as settled. */
+static inline void rs_stream_stir(rs_flow *flow, rs_stream *stream)
+{
+    stream->is_at_rest = false;
+    flow->is_settled = false;
+}
+
 static inline rs_piece_state *rs_piece_at(rs_stream *stream, uint64_t number)
 {
     return &stream->pieces[number % RS_MAX_PIECES];

@@ -162,6 +162,7 @@ struct rs_stream {
     size_t file_index;
     size_t path_bytes;
     size_t running_count;
+    bool is_at_rest; /* nothing has happened to it since it was last advanced in vain */
 
     rs_open_state open_state;
     bool is_last_try;
@@ -371,6 +372,7 @@ struct rs_flow {
 
     rs_bid next; /* stage is NULL if nothing can start */
     size_t running_count;
+    size_t small_running_count;
     bool is_short_of_credit;
     bool is_held; /* the oldest work waits for what the consumer holds */
 
