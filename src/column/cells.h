@@ -37,6 +37,8 @@ typedef struct rs_flaw {
  * cell at the very start of the text has the mark UINT32_MAX, which wraps. The row's record,
  * without its line end, runs likewise from m[0] + 1 up to m[stride - 1].
  *
+ * Marks that neither the record nor one of the slots needs may be left unwritten.
+ *
  * Rows and flaws are the records; blank and comment lines are neither.
  */
 typedef struct rs_cells {

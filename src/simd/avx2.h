@@ -65,6 +65,19 @@ RS_ALWAYS_INLINE unsigned rs_lowest_bit(uint64_t bits)
     return (unsigned)_tzcnt_u64(bits);
 }
 
+#define RS_HAS_NTH_BIT 1
+
+RS_ALWAYS_INLINE unsigned rs_nth_bit(uint64_t bits, unsigned n)
+{
+    return rs_lowest_bit(_pdep_u64((uint64_t)1 << n, bits));
+}
+
+/* Zen 1 and 2 do PDEP in microcode. */
+RS_ALWAYS_INLINE size_t rs_nth_bit_cost(void)
+{
+    return __builtin_cpu_is("amdfam17h") ? 64 : 3;
+}
+
 #define RS_HAS_LANES 1
 
 typedef uint8_t rs_lane __attribute__((vector_size(32)));

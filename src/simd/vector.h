@@ -36,6 +36,23 @@
 #include "simd/portable.h"
 #endif
 
+#ifndef RS_HAS_NTH_BIT
+/* The position of set bit number n, from 0, which exists. */
+RS_ALWAYS_INLINE unsigned rs_nth_bit(uint64_t bits, unsigned n)
+{
+    for (; n > 0; n--) {
+        bits &= bits - 1;
+    }
+    return rs_lowest_bit(bits);
+}
+
+/* About how many positions rs_write_positions writes in the same time. */
+RS_ALWAYS_INLINE size_t rs_nth_bit_cost(void)
+{
+    return 8;
+}
+#endif
+
 /* bits is not 0. */
 RS_ALWAYS_INLINE unsigned rs_highest_bit(uint64_t bits)
 {

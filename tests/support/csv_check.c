@@ -88,7 +88,9 @@ static const char *compare_row(comparison *self, const reference_record *record)
         return "a row's start";
     }
     for (size_t i = 0; i < record->field_count; i++) {
-        if (self->base + marks[i + 1] != record->field_ends[i]) {
+        bool is_wanted = !cells->slots || i + 1 == record->field_count || i == cells->slots[0] ||
+                         i + 1 == cells->slots[0];
+        if (is_wanted && self->base + marks[i + 1] != record->field_ends[i]) {
             return "a field's end";
         }
     }
@@ -189,6 +191,13 @@ const char *csv_check_index(const csv_case *input, size_t row_capacity, size_t f
         .work = {allocate(work_bytes), work_bytes}};
     rs_bytes text = csv_padded_copy(input->text, input->random);
     const char *difference = compare_index(input, layout, &space, text);
+    /* Again with one column wanted, which has its own way through the indexer. */
+    rs_plan plan = {.inputs.count = 1};
+    uint32_t slot = (uint32_t)random_below(input->random, input->dialect->field_count);
+    layout->plan = &plan;
+    layout->slots = &slot;
+    memset(space.marks, 0xAA, row_capacity * layout->stride * sizeof(uint32_t));
+    difference = difference ? difference : compare_index(input, layout, &space, text);
     csv_free_copy(text);
     free(space.work.data);
     free(space.flaws);

@@ -23,6 +23,12 @@ static inline size_t rs_csv_stretch_fields(size_t field_count)
     return rs_round_up(1024, field_count);
 }
 
+/* The blocks whose masks and ranks fit where the field ends would be listed. */
+static inline size_t rs_csv_stretch_blocks(size_t field_count)
+{
+    return rs_csv_stretch_fields(field_count) / 3;
+}
+
 /* The entries in each of its two lists. */
 static inline size_t rs_csv_list_capacity(size_t field_count)
 {

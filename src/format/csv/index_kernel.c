@@ -2,6 +2,9 @@
  * Indexes CSV a stretch at a time. One pass lists where fields and records end; a second copies
  * each record that has the right number of fields into the marks. Neither has a branch that
  * depends on where a record ends. Any other record is left to rs_csv_read_record.
+ *
+ * When few columns are wanted, the first pass keeps only masks of the field ends, and the second
+ * counts bits to check each record and to find the wanted marks. The other marks stay unwritten.
  */
 #include <string.h>
 
@@ -11,6 +14,7 @@
 #include "simd/utf8.h"
 
 #define MARKS_PER_COPY 8
+#define MOST_PICKS 32
 
 typedef struct indexer {
     const rs_layout *layout;
@@ -19,11 +23,18 @@ typedef struct indexer {
     rs_cells *cells;
     size_t offset; /* the start of the next record */
     size_t line_count;
+    bool is_picking;
+    size_t pick_count;
+    uint32_t picks[MOST_PICKS]; /* the wanted marks but the first and the last, ascending */
 } indexer;
 
 typedef struct stretch {
     uint32_t *field_ends; /* the entry before the first is the mark before the stretch */
     uint32_t *record_ends;
+    /* When picking, in place of field_ends: each block's mask of them, and how many come before. */
+    uint64_t *masks;
+    uint32_t *ranks;
+    size_t begin;
     size_t field_count;
     size_t record_count;
     size_t line_count; /* up to end */
@@ -38,13 +49,21 @@ RS_ALWAYS_INLINE uint64_t find_obstacles(const rs_csv_masks *masks, const uint8_
     return (masks->trailers & ~crlf) | masks->comments;
 }
 
-RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, const indexer *self, stretch *out)
+RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, bool is_picking, const indexer *self,
+                                     stretch *out)
 {
     const uint8_t *text = self->text.data;
     size_t limit = self->text.size;
-    uint32_t *field_end = out->field_ends;
+    uint32_t *field_ends = out->field_ends;
+    uint64_t *mask = out->masks;
+    uint32_t *rank = out->ranks;
     uint32_t *record_end = out->record_ends;
-    const uint32_t *enough = field_end + rs_csv_stretch_fields(self->layout->stride - 1);
+    size_t field_count = 0;
+    size_t enough = rs_csv_stretch_fields(self->layout->stride - 1);
+    if (is_picking) {
+        limit = rs_min(limit, self->offset +
+                                  rs_csv_stretch_blocks(self->layout->stride - 1) * RS_BLOCK_BYTES);
+    }
     rs_csv_carry carry = RS_CSV_RECORD_START;
     uint64_t quotes = 0;
     uint64_t rewrites = 0;
@@ -62,14 +81,26 @@ RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, const indexer *self
         rewrites |= masks.rewrites;
         line_count += rs_count_bits(masks.line_ends);
         record_end += rs_write_few_positions(record_end, masks.record_ends, (uint32_t)offset);
-        field_end += rs_write_positions(field_end, masks.field_ends, (uint32_t)offset);
+        if (is_picking) {
+            *mask++ = masks.field_ends;
+            *rank++ = (uint32_t)field_count;
+            field_count += rs_count_bits(masks.field_ends);
+        } else {
+            field_count +=
+                rs_write_positions(field_ends + field_count, masks.field_ends, (uint32_t)offset);
+        }
         offset += RS_BLOCK_BYTES;
-    } while (offset < limit && field_end < enough);
+    } while (offset < limit && field_count < enough);
     while (record_end > out->record_ends && record_end[-1] >= limit) {
         record_end--;
     }
-    out->field_ends[-1] = (uint32_t)self->offset - 1;
-    out->field_count = (size_t)(field_end - out->field_ends);
+    if (is_picking) {
+        rank[0] = rank[1] = rank[2] = (uint32_t)field_count;
+    } else {
+        field_ends[-1] = (uint32_t)self->offset - 1;
+    }
+    out->begin = self->offset;
+    out->field_count = field_count;
     out->record_count = (size_t)(record_end - out->record_ends);
     out->line_count = line_count;
     out->end = offset;
@@ -77,13 +108,15 @@ RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, const indexer *self
     self->cells->has_no_escapes &= !rewrites;
 }
 
-static __attribute__((noinline)) void list_ends(const indexer *self, stretch *out)
+static __attribute__((noinline)) void list_ends(const indexer *self, bool is_picking, stretch *out)
 {
     rs_csv_symbols symbols = rs_csv_symbols_of(&self->layout->dialect);
-    if (symbols.is_plain) {
-        list_ends_with(rs_csv_plain_symbols(symbols), self, out);
+    if (symbols.is_plain && is_picking) {
+        list_ends_with(rs_csv_plain_symbols(symbols), true, self, out);
+    } else if (symbols.is_plain) {
+        list_ends_with(rs_csv_plain_symbols(symbols), false, self, out);
     } else {
-        list_ends_with(symbols, self, out);
+        list_ends_with(symbols, is_picking, self, out);
     }
 }
 
@@ -177,6 +210,110 @@ static bool take_listed_records(indexer *self, const stretch *listed)
     return true;
 }
 
+/* How many fields of the stretch end before offset. */
+RS_ALWAYS_INLINE uint32_t rank_of(const stretch *listed, uint32_t offset)
+{
+    size_t inside = offset - listed->begin;
+    size_t block = inside / RS_BLOCK_BYTES;
+    return listed->ranks[block] +
+           rs_count_bits(listed->masks[block] & rs_first_bits(inside % RS_BLOCK_BYTES));
+}
+
+/* rank is that of the record's first field end. */
+RS_ALWAYS_INLINE void pick_marks(const indexer *self, const stretch *listed, size_t begin,
+                                 uint32_t rank, uint32_t *marks)
+{
+    const uint32_t *ranks = listed->ranks;
+    size_t near = (begin - listed->begin) / RS_BLOCK_BYTES;
+    for (const uint32_t *pick = self->picks, *end = pick + self->pick_count; pick < end; pick++) {
+        size_t mark = *pick;
+        uint32_t wanted = rank + (uint32_t)mark - 1;
+        while (RS_UNLIKELY(ranks[near + 3] <= wanted)) {
+            near += 2;
+        }
+        /* Where blocks begin within a record is chance, so this has no branch. */
+        size_t block = near + (ranks[near + 1] <= wanted) + (ranks[near + 2] <= wanted);
+        marks[mark] = (uint32_t)(listed->begin + block * RS_BLOCK_BYTES +
+                                 rs_nth_bit(listed->masks[block], wanted - ranks[block]));
+    }
+}
+
+/* As take_regular_rows, from the listed record first on. */
+static __attribute__((noinline)) size_t pick_regular_rows(indexer *self, const stretch *shared,
+                                                          size_t first, size_t most)
+{
+    /* A copy, which the compiler knows that the marks cannot overwrite. */
+    const stretch listed = *shared;
+    const uint8_t *text = self->text.data;
+    uint32_t field_count = (uint32_t)self->cells->stride - 1;
+    uint32_t *marks = self->cells->marks + self->cells->row_count * self->cells->stride;
+    bool has_escapes = self->layout->dialect.syntax.escape;
+    uint32_t rank = first > 0 ? rank_of(&listed, listed.record_ends[first - 1]) + 1 : 0;
+    uint32_t begin = (uint32_t)self->offset;
+    size_t taken = 0;
+    for (; taken < most; taken++, rank += field_count, marks += field_count + 1) {
+        uint32_t end = listed.record_ends[first + taken];
+        const uint8_t *line_end = text + end;
+        bool has_return = line_end[-1] == '\r';
+        if (rank_of(&listed, end) + 1 != rank + field_count ||
+            (has_return && (has_escapes || line_end[-2] == '\r'))) {
+            break;
+        }
+        marks[0] = begin - 1;
+        pick_marks(self, &listed, begin, rank, marks);
+        marks[field_count] = end - has_return;
+        begin = end + 1;
+    }
+    self->cells->row_count += taken;
+    self->offset = begin;
+    return taken;
+}
+
+/* Returns false if it ran out of room. */
+static bool pick_listed_records(indexer *self, const stretch *listed)
+{
+    for (size_t record = 0; record < listed->record_count; record++) {
+        size_t most = rs_min(listed->record_count - record,
+                             self->space->row_capacity - self->cells->row_count);
+        record += pick_regular_rows(self, listed, record, most);
+        if (record < listed->record_count && !take_any_record(self)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Returns false if there are too many for picking to pay. */
+static bool add_pick(indexer *self, uint32_t mark)
+{
+    size_t field_count = self->layout->stride - 1;
+    size_t at = 0;
+    while (at < self->pick_count && self->picks[at] < mark) {
+        at++;
+    }
+    if (mark == 0 || mark == field_count || (at < self->pick_count && self->picks[at] == mark)) {
+        return true;
+    }
+    if (self->pick_count == MOST_PICKS ||
+        (self->pick_count + 1) * rs_nth_bit_cost() > field_count) {
+        return false;
+    }
+    memmove(self->picks + at + 1, self->picks + at, (self->pick_count++ - at) * sizeof mark);
+    self->picks[at] = mark;
+    return true;
+}
+
+static bool choose_picks(indexer *self)
+{
+    const rs_layout *layout = self->layout;
+    bool is_worthwhile = layout->plan && layout->stride > rs_nth_bit_cost();
+    for (size_t input = 0; is_worthwhile && input < layout->plan->inputs.count; input++) {
+        uint32_t slot = layout->slots[input];
+        is_worthwhile = slot == RS_NO_SLOT || (add_pick(self, slot) && add_pick(self, slot + 1));
+    }
+    return is_worthwhile;
+}
+
 static size_t count_lines(const indexer *self, size_t begin, size_t end)
 {
     return RS_KERNEL(rs_byte_count)((rs_bytes){self->text.data + begin, end - begin},
@@ -187,9 +324,15 @@ static size_t count_lines(const indexer *self, size_t begin, size_t end)
 static bool take_stretch(indexer *self, stretch *listed)
 {
     size_t begin = self->offset;
-    list_ends(self, listed);
+    list_ends(self, self->is_picking, listed);
+    bool is_picked = self->is_picking && listed->record_count > 0;
+    if (self->is_picking && !is_picked) {
+        /* The record is longer than the masks reach. */
+        list_ends(self, false, listed);
+    }
     if (listed->record_count > 0) {
-        bool has_room = take_listed_records(self, listed);
+        bool has_room =
+            is_picked ? pick_listed_records(self, listed) : take_listed_records(self, listed);
         self->line_count += listed->line_count - count_lines(self, self->offset, listed->end);
         return has_room;
     }
@@ -214,7 +357,10 @@ size_t RS_KERNEL(rs_csv_index)(const rs_layout *layout, rs_bytes text, const rs_
     indexer self = {.layout = layout, .space = space, .text = text, .cells = cells};
     uint32_t *lists = (uint32_t *)space->work.data;
     stretch listed = {.field_ends = lists + 1,
-                      .record_ends = lists + rs_csv_list_capacity(layout->stride - 1)};
+                      .record_ends = lists + rs_csv_list_capacity(layout->stride - 1),
+                      .masks = (uint64_t *)space->work.data,
+                      .ranks = lists + 2 * rs_csv_stretch_blocks(layout->stride - 1)};
+    self.is_picking = choose_picks(&self);
     bool has_room = true;
     while (has_room && self.offset < text.size) {
         has_room = take_stretch(&self, &listed);
