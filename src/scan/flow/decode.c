@@ -61,7 +61,7 @@ static void end_walk(rs_stream *stream, bool is_cut_off)
 static void walk_once(rs_flow *flow, rs_stream *stream, rs_block *block, rs_bytes stored)
 {
     rs_piece_state *open = open_piece(stream);
-    rs_piece next;
+    rs_piece next = {0};
     rs_fault fault;
     size_t taken;
     rs_walk_event event =

@@ -169,7 +169,7 @@ static void learn_output_size(rs_flow *flow, const rs_stream *stream, const rs_t
 
     size_t used =
         table->used_bytes - rs_min(table->used_bytes, stream->needs.least_output_bytes / 2);
-    size_t seen = rs_min(used * RS_KIB / table->text_bytes + 1, 16 * RS_KIB);
+    size_t seen = rs_min(used * RS_KIB / rs_max(table->text_bytes, 1) + 1, 16 * RS_KIB);
     /* The guess has a margin and moves seldom, so that buffers are reused and morsels not cut. */
     if (seen + seen / 32 > flow->output_per_kib || seen + seen / 2 < flow->output_per_kib) {
         flow->output_per_kib = seen + seen / 8;
@@ -190,7 +190,7 @@ static void finish_parse(rs_flow *flow, rs_step *step)
         rs_arena_give_back(&flow->arena, output);
         return;
     }
-    if (flow->has_plan && taken >= morsel->size / 4) {
+    if (flow->has_plan && taken > morsel->size / 4) {
         learn_output_size(flow, stream, &batch->table);
     }
     rs_arena_transfer(&flow->arena, output, RS_HOLDER_QUEUED, output->share);

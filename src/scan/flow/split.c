@@ -198,7 +198,7 @@ static bool end_input(rs_flow *flow, rs_stream *stream)
     if (stream->phase == RS_SPLIT_HEAD && stream->carry) {
         return false;
     }
-    if (stream->open_bytes > 0 && stream->input_fault.status == 0) {
+    if (stream->carry && stream->open_bytes > 0 && stream->input_fault.status == 0) {
         emit(stream, &stream->carry, stream->open_bytes);
     }
     end_records(flow, stream, &stream->input_fault);
