@@ -165,12 +165,28 @@ static uint64_t test_fixed(const rs_condition *condition, const rs_rows *rows, r
 static bool text_passes(const rs_clause *clause, rs_bytes text)
 {
     rs_bytes literal = clause->literal;
-    if (clause->test == RS_TEST_CONTAINS) {
-        return memmem(text.data, text.size, literal.data, literal.size) != NULL;
-    }
     int order = memcmp(text.data, literal.data, rs_min(text.size, literal.size));
     order = order != 0 ? order : (text.size > literal.size) - (text.size < literal.size);
     return clause->passing & (order < 0 ? RS_LESS : order > 0 ? RS_GREATER : RS_EQUAL);
+}
+
+/* The cells lie end to end, and one search through all costs far less than one for each. */
+static uint64_t rows_containing(rs_bytes literal, const uint8_t *text, const int32_t *offsets,
+                                size_t count)
+{
+    uint64_t rows = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *found = memmem(text + offsets[i], (size_t)(offsets[count] - offsets[i]),
+                                      literal.data, literal.size);
+        if (!found) {
+            break;
+        }
+        while (literal.size > 0 && text + offsets[i + 1] <= found) {
+            i++;
+        }
+        rows |= (uint64_t)(found + literal.size <= text + offsets[i + 1]) << i;
+    }
+    return rows;
 }
 
 static uint64_t test_text(const rs_condition *condition, const rs_rows *rows, uint64_t wanted,
@@ -178,8 +194,11 @@ static uint64_t test_text(const rs_condition *condition, const rs_rows *rows, ui
 {
     int32_t offsets[RS_TILE_ROWS + 1] = {0};
     rs_convert_text(rows, &condition->source, (rs_text_sink){offsets, work.data}, result);
+    if (condition->clause->test == RS_TEST_CONTAINS) {
+        return rows_containing(condition->clause->literal, work.data, offsets, rows->count);
+    }
     uint64_t passed = 0;
-    wanted &= condition->clause->test <= RS_TEST_CONTAINS ? result->valid : 0;
+    wanted &= condition->clause->test < RS_TEST_CONTAINS ? result->valid : 0;
     for (; wanted; wanted &= wanted - 1) {
         size_t i = (size_t)__builtin_ctzll(wanted);
         rs_bytes text = {work.data + offsets[i], (size_t)(offsets[i + 1] - offsets[i])};

@@ -15,6 +15,7 @@
 
 #define MARKS_PER_COPY 8
 #define MOST_PICKS 32
+#define PREFETCH_BYTES 1024
 
 typedef struct indexer {
     const rs_layout *layout;
@@ -70,6 +71,8 @@ RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, bool is_picking, co
     size_t line_count = 0;
     size_t offset = self->offset;
     do {
+        /* The text was last touched by the reader or the decoder, often on another core. */
+        __builtin_prefetch(text + offset + PREFETCH_BYTES);
         rs_csv_masks masks = rs_csv_scan(symbols, &carry, text + offset, RS_BLOCK_BYTES);
         if (RS_UNLIKELY(masks.trailers | masks.comments)) {
             uint64_t obstacles = find_obstacles(&masks, text + offset);
@@ -366,6 +369,7 @@ size_t RS_KERNEL(rs_csv_index)(const rs_layout *layout, rs_bytes text, const rs_
         has_room = take_stretch(&self, &listed);
     }
     cells->text.size = self.offset;
-    cells->is_valid_utf8 = RS_KERNEL(rs_utf8_check)(cells->text);
+    /* With few columns wanted, it is less work for the builder to check just those. */
+    cells->is_valid_utf8 = !self.is_picking && RS_KERNEL(rs_utf8_check)(cells->text);
     return self.line_count;
 }
