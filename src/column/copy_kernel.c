@@ -9,7 +9,7 @@ RS_ALWAYS_INLINE uint8_t *copy_plain(uint8_t *out, rs_bytes text)
 {
     memcpy(out, text.data, SHORT_BYTES);
     for (size_t at = SHORT_BYTES; RS_UNLIKELY(at < text.size); at += RS_BLOCK_BYTES) {
-        memcpy(out + at, text.data + at, RS_BLOCK_BYTES);
+        rs_block_copy(out + at, text.data + at);
     }
     return out + text.size;
 }
@@ -20,7 +20,7 @@ RS_ALWAYS_INLINE size_t copy_until(uint8_t *out, rs_bytes text, uint8_t byte)
     for (size_t at = 0;; at += RS_BLOCK_BYTES) {
         rs_block block = rs_block_load(text.data + at);
         uint64_t found = rs_block_equal(block, byte);
-        memcpy(out + at, text.data + at, RS_BLOCK_BYTES);
+        rs_block_copy(out + at, text.data + at);
         if (found || at + RS_BLOCK_BYTES >= text.size) {
             return rs_min(at + (found ? rs_lowest_bit(found) : RS_BLOCK_BYTES), text.size);
         }
@@ -35,7 +35,7 @@ RS_ALWAYS_INLINE size_t copy_dropping(uint8_t *out, const uint8_t *block, uint64
 {
     size_t dropped = 0;
     size_t from = 0;
-    memcpy(out, block, RS_BLOCK_BYTES);
+    rs_block_copy(out, block);
     do {
 #pragma GCC unroll 2
         for (int round = 0; round < 2; round++) {
@@ -43,7 +43,7 @@ RS_ALWAYS_INLINE size_t copy_dropping(uint8_t *out, const uint8_t *block, uint64
             from = rs_max(from, (rs_lowest_bit(drops) + 1) & (0 - has_drop));
             dropped += has_drop;
             drops &= drops - 1;
-            memcpy(out + from - dropped, block + from, RS_BLOCK_BYTES);
+            rs_block_copy(out + from - dropped, block + from);
         }
     } while (RS_UNLIKELY(drops));
     return dropped;
@@ -56,6 +56,10 @@ RS_ALWAYS_INLINE uint8_t *copy_undoubled(uint8_t *out, rs_bytes text, uint8_t qu
     for (size_t at = 0; at < text.size; at += RS_BLOCK_BYTES) {
         uint64_t quotes =
             rs_block_equal(rs_block_load(text.data + at), quote) & rs_first_bits(text.size - at);
+        if (!quotes) {
+            rs_block_copy(out + at - dropped, text.data + at);
+            continue;
+        }
         uint64_t after_odd = rs_prefix_xor(quotes) ^ carry;
         carry = rs_spread_last_bit(after_odd);
         dropped += copy_dropping(out + at - dropped, text.data + at, quotes & after_odd);

@@ -53,6 +53,14 @@ RS_ALWAYS_INLINE size_t rs_nth_bit_cost(void)
 }
 #endif
 
+/* In two halves. gcc moves no more than 16 bytes at a time for memcpy, even with AVX2. */
+RS_ALWAYS_INLINE void rs_block_copy(uint8_t *out, const uint8_t *data)
+{
+    typedef uint8_t half __attribute__((vector_size(RS_BLOCK_BYTES / 2), aligned(1), may_alias));
+    ((half *)out)[0] = ((const half *)data)[0];
+    ((half *)out)[1] = ((const half *)data)[1];
+}
+
 /* bits is not 0. */
 RS_ALWAYS_INLINE unsigned rs_highest_bit(uint64_t bits)
 {

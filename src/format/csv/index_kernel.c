@@ -15,6 +15,7 @@
 
 #define MARKS_PER_COPY 8
 #define MOST_PICKS 32
+#define MOST_PENDING_BLOCKS 128
 #define PREFETCH_BYTES 1024
 
 typedef struct indexer {
@@ -50,26 +51,41 @@ RS_ALWAYS_INLINE uint64_t find_obstacles(const rs_csv_masks *masks, const uint8_
     return (masks->trailers & ~crlf) | masks->comments;
 }
 
+/* A block in which a field ends. Long texts have many without, and those are passed over. */
+typedef struct block_ends {
+    uint64_t fields;
+    uint64_t records;
+    uint32_t offset;
+} block_ends;
+
+RS_ALWAYS_INLINE void write_ends(const block_ends *blocks, size_t count, uint32_t **field_end,
+                                 uint32_t **record_end)
+{
+    for (const block_ends *block = blocks; block < blocks + count; block++) {
+        *record_end += rs_write_few_positions(*record_end, block->records, block->offset);
+        *field_end += rs_write_positions(*field_end, block->fields, block->offset);
+    }
+}
+
 RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, bool is_picking, const indexer *self,
                                      stretch *out)
 {
     const uint8_t *text = self->text.data;
-    size_t limit = self->text.size;
-    uint32_t *field_ends = out->field_ends;
+    size_t offset = self->offset;
+    size_t enough = rs_csv_stretch_fields(self->layout->stride - 1);
+    size_t reach = rs_csv_stretch_blocks(self->layout->stride - 1) * RS_BLOCK_BYTES;
+    size_t limit = is_picking ? rs_min(self->text.size, offset + reach) : self->text.size;
+    uint32_t *field_end = out->field_ends;
+    uint32_t *record_end = out->record_ends;
     uint64_t *mask = out->masks;
     uint32_t *rank = out->ranks;
-    uint32_t *record_end = out->record_ends;
-    size_t field_count = 0;
-    size_t enough = rs_csv_stretch_fields(self->layout->stride - 1);
-    if (is_picking) {
-        limit = rs_min(limit, self->offset +
-                                  rs_csv_stretch_blocks(self->layout->stride - 1) * RS_BLOCK_BYTES);
-    }
+    block_ends pending[MOST_PENDING_BLOCKS];
+    size_t pending_count = 0;
     rs_csv_carry carry = RS_CSV_RECORD_START;
     uint64_t quotes = 0;
     uint64_t rewrites = 0;
+    size_t field_count = 0;
     size_t line_count = 0;
-    size_t offset = self->offset;
     do {
         /* The text was last touched by the reader or the decoder, often on another core. */
         __builtin_prefetch(text + offset + PREFETCH_BYTES);
@@ -83,24 +99,30 @@ RS_ALWAYS_INLINE void list_ends_with(rs_csv_symbols symbols, bool is_picking, co
         quotes |= masks.quotes;
         rewrites |= masks.rewrites;
         line_count += rs_count_bits(masks.line_ends);
-        record_end += rs_write_few_positions(record_end, masks.record_ends, (uint32_t)offset);
         if (is_picking) {
+            record_end += rs_write_few_positions(record_end, masks.record_ends, (uint32_t)offset);
             *mask++ = masks.field_ends;
             *rank++ = (uint32_t)field_count;
-            field_count += rs_count_bits(masks.field_ends);
         } else {
-            field_count +=
-                rs_write_positions(field_ends + field_count, masks.field_ends, (uint32_t)offset);
+            pending[pending_count] =
+                (block_ends){masks.field_ends, masks.record_ends, (uint32_t)offset};
+            pending_count += masks.field_ends != 0;
         }
+        if (RS_UNLIKELY(pending_count == MOST_PENDING_BLOCKS)) {
+            write_ends(pending, pending_count, &field_end, &record_end);
+            pending_count = 0;
+        }
+        field_count += rs_count_bits(masks.field_ends);
         offset += RS_BLOCK_BYTES;
     } while (offset < limit && field_count < enough);
+    write_ends(pending, pending_count, &field_end, &record_end);
     while (record_end > out->record_ends && record_end[-1] >= limit) {
         record_end--;
     }
     if (is_picking) {
         rank[0] = rank[1] = rank[2] = (uint32_t)field_count;
     } else {
-        field_ends[-1] = (uint32_t)self->offset - 1;
+        out->field_ends[-1] = (uint32_t)self->offset - 1;
     }
     out->begin = self->offset;
     out->field_count = field_count;
