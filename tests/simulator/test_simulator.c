@@ -23,6 +23,21 @@ static bool has_same_rows(const outcome *a, const outcome *b, bool is_ordered)
            a->schema_hash == b->schema_hash;
 }
 
+/*
+ * The words for too small a budget depend on how much had been seen: which budget would do, or
+ * that the record which does not fit is endless because of a quote.
+ */
+static bool is_refused_by_budget(const ringscan_error *error)
+{
+    return error->status == RINGSCAN_NO_MEMORY || strstr(error->reason, "its record never ends");
+}
+
+static bool has_same_error(const ringscan_error *a, const ringscan_error *b)
+{
+    return (is_refused_by_budget(a) && is_refused_by_budget(b)) ||
+           (a->status == b->status && strcmp(a->message, b->message) == 0);
+}
+
 static const char *compare(const scenario *input, const outcome *serial, const run_report *run)
 {
     const outcome *seen = &run->seen;
@@ -34,10 +49,7 @@ static const char *compare(const scenario *input, const outcome *serial, const r
     if (!is_ordered && serial->ending.status != RINGSCAN_END) {
         return status == RINGSCAN_END ? "it ended well, and the serial run did not" : NULL;
     }
-    /* Which budget is named depends on how much had been seen. */
-    if (status != serial->ending.status ||
-        (status != RINGSCAN_NO_MEMORY &&
-         strcmp(seen->ending.message, serial->ending.message) != 0)) {
+    if (!has_same_error(&seen->ending, &serial->ending)) {
         return "its error differed from the serial run's";
     }
     return has_same_rows(seen, serial, is_ordered) ? NULL

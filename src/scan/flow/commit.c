@@ -117,6 +117,9 @@ static void conclude(rs_flow *flow, rs_stream *stream)
             sample->fault_place = *place;
             sample->fault_entry = stream->entry;
         }
+        if (stream->is_dropped && stream->fault.status != 0) {
+            rs_sample_abandon(flow);
+        }
     } else if (flow->phase != RS_PHASE_SCANNING) {
         return;
     } else if (stream->fault.status != 0) {

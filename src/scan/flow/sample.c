@@ -111,6 +111,15 @@ void rs_sample_merge(rs_flow *flow, const rs_stream *stream, const rs_batch *bat
     }
 }
 
+/* How far a dropped stream had been split is chance, and so is what it left to later files. */
+void rs_sample_abandon(rs_flow *flow)
+{
+    flow->cursor_index = flow->part.end_index;
+    for (size_t age = 1; age < flow->stream_count; age++) {
+        rs_stream_drop(flow, rs_stream_at(flow, age), NULL);
+    }
+}
+
 static bool suggests_cp1252(const rs_sample *sample)
 {
     return sample->has_non_utf8 && !sample->has_utf8;

@@ -166,6 +166,8 @@ bool rs_sample_set_limit(rs_flow *flow, rs_stream *stream, const rs_stream *prev
 void rs_sample_set_precedent(rs_flow *flow, rs_stream *stream);
 
 void rs_sample_merge(rs_flow *flow, const rs_stream *stream, const rs_batch *batch);
+/* Ends the sample with what has been merged. */
+void rs_sample_abandon(rs_flow *flow);
 void rs_sample_conclude(rs_flow *flow);
 
 /* ---- credit.c and schedule.c --------------------------------------------------------------- */
