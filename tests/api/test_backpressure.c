@@ -147,9 +147,10 @@ static void reorder_queue_behind_a_slow_file_is_charged(void **state)
 {
     (void)state;
     enum { FILES = 80, FILE_ROWS = 10000 };
+    /* The later files are plain: their decoders could take all the credit before any parser. */
     for (int i = 0; i < FILES; i++) {
         char path[32];
-        snprintf(path, sizeof path, "parts/%02d.zst", i);
+        snprintf(path, sizeof path, "parts/%02d.%s", i, i == 0 ? "zst" : "csv");
         put_rows(path, i * FILE_ROWS, FILE_ROWS);
     }
     brake first = {.is_applied = false};
