@@ -1,6 +1,7 @@
 #include "column/convert.h"
 
-#include "column/json_text.h"
+#include "column/json/quote.h"
+#include "column/json/walk.h"
 #include "column/unquote.h"
 #include "simd/utf8.h"
 
@@ -190,9 +191,11 @@ static rs_outcome find_text(const rs_rows *rows, const rs_type *type, rs_bytes *
 }
 
 /* Text that is not JSON becomes a string if inference put it here, and is a misfit otherwise. */
-static rs_outcome make_json(const rs_type *type, uint8_t *text, size_t *size)
+static rs_outcome make_json(rs_isa isa, const rs_type *type, uint8_t *text, size_t *size)
 {
-    if (!rs_is_json((rs_bytes){text, *size})) {
+    _Static_assert(RS_COPY_SLACK >= RS_PADDING, "the walk reads past the end of the text");
+    rs_json_walk walk = {.end = text + *size, .isa = isa};
+    if (!rs_json_check_syntax(&walk, text)) {
         *size = rs_json_quote(text, *size);
         return type->is_strict ? RS_OUTCOME_VALUE : RS_MISFIT_SPELLING;
     }
@@ -227,7 +230,8 @@ static rs_outcome convert_text_cell(const rs_rows *rows, const rs_type *type, rs
         !rs_utf8_is_valid(rows->options->isa, (rs_bytes){out, *size})) {
         return RS_MISFIT_ENCODING;
     }
-    return is_made_json(syntax, type->kind) ? make_json(type, out, size) : RS_OUTCOME_VALUE;
+    return is_made_json(syntax, type->kind) ? make_json(rows->options->isa, type, out, size)
+                                            : RS_OUTCOME_VALUE;
 }
 
 static bool has_byte(const rs_tile *tile, char byte)

@@ -192,6 +192,7 @@ static void csv_text_is_unquoted_and_checked(void **state)
         {"json", "\"\"", "~"},
         {"json", "{\"a\":", "!is not json"},
         {"json", "01", "!is not json"},
+        {"json", "\"\"\"\\ud800\"\"\"", "!is not json"},
         {"json", "[1,]", "!is not json"}};
     check(examples, RS_COUNT_OF(examples), RS_QUOTING_CSV, NULL);
 }

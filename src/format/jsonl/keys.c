@@ -1,8 +1,8 @@
 #include "format/jsonl/keys.h"
 
+#include "column/json/walk.h"
 #include "column/unquote.h"
 #include "core/text.h"
-#include "format/jsonl/json.h"
 
 static uint32_t slot_of_pair(size_t pair)
 {

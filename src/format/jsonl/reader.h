@@ -10,7 +10,7 @@
 #ifndef RS_FORMAT_JSONL_READER_H
 #define RS_FORMAT_JSONL_READER_H
 
-#include "format/jsonl/json.h"
+#include "column/json/walk.h"
 #include "format/jsonl/keys.h"
 
 typedef struct rs_lead_in {

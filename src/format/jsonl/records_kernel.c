@@ -1,7 +1,7 @@
 /* Indexing and observing JSON Lines records. reader.h explains how keys are guessed. */
 #include "column/evidence.h"
+#include "column/json/token.h"
 #include "format/jsonl/reader.h"
-#include "format/jsonl/token.h"
 
 /* The first size bytes at a and b lie in the text. */
 RS_ALWAYS_INLINE bool is_same_text(const uint8_t *a, const uint8_t *b, size_t size)

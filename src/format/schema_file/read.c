@@ -1,8 +1,8 @@
 /* Reading a schema file: the whole text is checked as JSON first, and then its shape. */
+#include "column/json/walk.h"
 #include "column/unquote.h"
 #include "core/text.h"
 #include "format/format.h"
-#include "format/jsonl/json.h"
 #include "format/schema_file/keywords.h"
 
 #define EXAMPLE_COLUMN "{\"name\": \"id\", \"type\": \"int64\"}"

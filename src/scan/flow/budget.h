@@ -32,7 +32,7 @@ typedef struct rs_needs {
     size_t workspace_bytes;
     size_t head_bytes;   /* that detection has to see */
     size_t record_bytes; /* of a record that is carried across chunks */
-    bool converts;
+    bool converts;       /* from UTF-16 */
     size_t layout_bytes;
     size_t least_scratch_bytes;
     size_t least_output_bytes; /* for a record of no size */

@@ -41,7 +41,7 @@ static bool begin_detect(rs_flow *flow, rs_step *step)
     const rs_stream *stream = step->bid.stream;
     step->split.at_end =
         stream->is_input_over &&
-        (!stream->converts || stream->is_conversion_over || stream->input_fault.status != 0);
+        (!stream->needs.converts || stream->is_conversion_over || stream->input_fault.status != 0);
     step->split.is_cut_off = step->split.at_end && stream->input_fault.status != 0;
     step->split.is_compressed = stream->sniff == RS_SNIFF_COMPRESSED;
     bool follows_precedent = flow->has_precedent && stream->file_index > flow->precedent_index;
@@ -53,7 +53,7 @@ static rs_verdict detect(const rs_flow *flow, rs_step *step, rs_bytes head)
 {
     rs_stream *stream = step->bid.stream;
     const rs_format_options *options = &flow->settings->format;
-    if (step->split.is_compressed && !stream->converts && options->format != RS_FORMAT_RAW) {
+    if (step->split.is_compressed && !stream->needs.converts && options->format != RS_FORMAT_RAW) {
         rs_sniff inner = rs_codec_sniff(head, step->split.at_end, &step->fault);
         if (inner == RS_SNIFF_UNDECIDED || inner == RS_SNIFF_REFUSED) {
             return inner == RS_SNIFF_REFUSED ? RS_VERDICT_REFUSED : RS_VERDICT_NEED_MORE;
@@ -70,7 +70,7 @@ static rs_verdict detect(const rs_flow *flow, rs_step *step, rs_bytes head)
                                  .head = head,
                                  .at_end = step->split.at_end,
                                  .precedent = step->split.precedent};
-    if (stream->converts) {
+    if (stream->needs.converts) {
         request.converted_from =
             stream->converter.is_big_endian ? RS_ENCODING_UTF16BE : RS_ENCODING_UTF16LE;
     }
@@ -147,11 +147,11 @@ static void finish_detect(rs_flow *flow, rs_step *step)
         stream->current = stream->carry;
         stream->carry = NULL;
         stream->current->is_verified = true;
-        stream->current->is_converted = stream->converts;
+        stream->current->is_converted = stream->needs.converts;
         stream->open_bytes = stream->text_offset = 0;
     }
     if (verdict == RS_VERDICT_UTF16) {
-        stream->converts = stream->needs.converts = true;
+        stream->needs.converts = true;
         stream->converter.is_big_endian = stream->dialect.encoding == RS_ENCODING_UTF16BE;
     } else {
         accept_dialect(flow, stream);

@@ -175,7 +175,7 @@ static const rs_stage split_stage = {"split",   RS_CPU_SPLIT, rs_split_begin,
 
 static bool is_conversion_due(const rs_stream *stream)
 {
-    return stream->converts &&
+    return stream->needs.converts &&
            (stream->current ? !stream->current->is_converted
                             : stream->is_input_over && !stream->is_conversion_over &&
                                   stream->input_fault.status == 0);

@@ -205,7 +205,6 @@ struct rs_stream {
     size_t open_bytes;    /* of the unfinished record or head */
     bool is_measuring;    /* it does not fit, and is followed only to say what would */
     bool is_record_closed;
-    bool converts;
     bool is_conversion_over;
     rs_utf16_converter converter;
     rs_dialect dialect;

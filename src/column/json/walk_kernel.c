@@ -1,5 +1,5 @@
 /* Checking a JSON value of any shape, in a loop with a stack of fixed size. */
-#include "format/jsonl/token.h"
+#include "column/json/token.h"
 
 /* The brackets that the open containers wait for. */
 typedef struct open_containers {

@@ -1,9 +1,9 @@
 /* Checking single JSON tokens, for *_kernel.c files. Each returns the token's end, or NULL. */
-#ifndef RS_FORMAT_JSONL_TOKEN_H
-#define RS_FORMAT_JSONL_TOKEN_H
+#ifndef RS_COLUMN_JSON_TOKEN_H
+#define RS_COLUMN_JSON_TOKEN_H
 
-#include "format/jsonl/json.h"
-#include "format/jsonl/strip.h"
+#include "column/json/strip.h"
+#include "column/json/walk.h"
 
 /* at is the opening quote. */
 RS_ALWAYS_INLINE const uint8_t *rs_json_skip_string(rs_json_walk *walk, const uint8_t *at)

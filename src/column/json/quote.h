@@ -1,11 +1,8 @@
-/* Making JSON of text that did not come from JSON. Nothing here needs padding. */
-#ifndef RS_COLUMN_JSON_TEXT_H
-#define RS_COLUMN_JSON_TEXT_H
+/* Making a JSON string of any text. */
+#ifndef RS_COLUMN_JSON_QUOTE_H
+#define RS_COLUMN_JSON_QUOTE_H
 
 #include "core/base.h"
-
-/* Whether text, which is UTF-8, is one JSON value, nested no deeper than 256. */
-bool rs_is_json(rs_bytes text);
 
 /* The most bytes that one byte takes inside a JSON string. */
 #define RS_JSON_MOST_ESCAPED ((size_t)6)

@@ -1,6 +1,6 @@
 /* A strict walker over JSON text (RFC 8259). It builds nothing: values are spans of the text. */
-#ifndef RS_FORMAT_JSONL_JSON_H
-#define RS_FORMAT_JSONL_JSON_H
+#ifndef RS_COLUMN_JSON_WALK_H
+#define RS_COLUMN_JSON_WALK_H
 
 #include "core/base.h"
 #include "simd/isa.h"

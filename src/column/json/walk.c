@@ -1,4 +1,4 @@
-#include "format/jsonl/json.h"
+#include "column/json/walk.h"
 
 #include <stdio.h>
 
