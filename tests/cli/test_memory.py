@@ -42,6 +42,13 @@ def test_each_codec(large, suffix, threads):
     check_scan(32, rows, "--threads", threads, folder / f"t.csv{suffix}")
 
 
+@pytest.mark.parametrize("threads", [2, 16])
+def test_default_budget_is_a_ceiling(large, threads):
+    folder, _ = large
+    measured = report("--memory", "256M", "--threads", threads, folder / "t.csv")
+    assert measured["peak_bytes"] < 32 * MIB
+
+
 def test_sixteen_files(workload):
     made = workload("trips", ".zst", "6M")
     check_scan(32, 16 * len(made.rows), "--threads", 8, *[made.path] * 16)

@@ -8,6 +8,9 @@
 #include "scan/flow/stages.h"
 
 #define USUAL_POOL_BLOCKS 16
+#define BLOCKS_IN_FLIGHT 8
+/* One thread reads for all, and cannot keep more parsers than this busy. */
+#define MOST_BLOCKS_BEING_PARSED 20
 #define BLOCKS_OF_SERIAL_DECODER 4
 #define BLOCKS_OF_YOUNGER_FILE 2
 #define READS_PER_BURST 6
@@ -32,8 +35,10 @@ bool rs_pool_create(rs_flow *flow)
     const rs_geometry *geometry = &flow->geometry;
     size_t threads = flow->thread_count;
     size_t asked_depth = flow->settings->queue_depth;
-    size_t count = rs_max(rs_max(USUAL_POOL_BLOCKS, 2 * threads + 8), asked_depth + threads);
-    count = blocks_of_input(flow, count);
+    size_t parser_count = rs_min(threads, MOST_BLOCKS_BEING_PARSED);
+    size_t decoder_count = rs_min(rs_min(threads, flow->listing->count), RS_MAX_STREAMS);
+    size_t count = parser_count + rs_max(BLOCKS_IN_FLIGHT + decoder_count, asked_depth);
+    count = blocks_of_input(flow, rs_max(count, USUAL_POOL_BLOCKS));
     size_t stream_count = streams_for(flow, count);
     while (rs_pool_buffer_size(geometry, count, stream_count) > geometry->pool_bytes) {
         count -= count > RS_LEAST_BLOCKS;
