@@ -38,8 +38,8 @@ typedef struct rs_text_sink {
     uint8_t *data;
 } rs_text_sink;
 
-/* How far past the text that it writes a copy may scribble. */
-#define RS_COPY_SLACK ((size_t)64)
+/* How far past the text that it writes a copy may scribble. It also pads that text. */
+#define RS_COPY_SLACK RS_PADDING
 
 /*
  * Copies the text of every cell, unchecked, and sets *valid to the rows that are not null. False
