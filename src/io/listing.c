@@ -91,7 +91,7 @@ static rs_entry *sort_by_name(rs_entry *list)
     return list;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
+bool rs_is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
@@ -116,7 +116,7 @@ static int measure(rs_listing *listing, int folder_fd, rs_entry *entry, rs_fault
         return fail_in(listing, entry->folder, entry->name,
                        rs_fail_os(fault, errno, "cannot open"));
     }
-    if (listing->output && S_ISREG(facts.st_mode) && is_same_file(&facts, listing->output)) {
+    if (listing->output && S_ISREG(facts.st_mode) && rs_is_same_file(&facts, listing->output)) {
         return fail_in(listing, entry->folder, entry->name,
                        rs_fail(fault, RINGSCAN_BAD_USAGE,
                                "--rejects would overwrite this input; name another file"));
@@ -192,7 +192,7 @@ static int read_folder(rs_listing *listing, const char *folder, selection wanted
     int status =
         fstat(dirfd(stream), &self->identity) ? rs_fail_os(fault, errno, "cannot list") : 0;
     for (const ancestor *above = self->parent; above && status == 0; above = above->parent) {
-        if (is_same_file(&above->identity, &self->identity)) {
+        if (rs_is_same_file(&above->identity, &self->identity)) {
             status = rs_fail(fault, RINGSCAN_BAD_INPUT,
                              "this link leads to a folder that holds it; remove it, or use a glob "
                              "without **");

@@ -41,6 +41,8 @@ int rs_listing_add(rs_listing *listing, const char *path, int64_t size, rs_fault
  */
 int rs_listing_expand(rs_listing *listing, rs_fault *fault);
 
+bool rs_is_same_file(const struct stat *a, const struct stat *b);
+
 /* Returns path. */
 const char *rs_entry_path(const rs_entry *entry, char path[PATH_MAX]);
 

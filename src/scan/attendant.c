@@ -23,6 +23,22 @@ static bool is_aborted(void *context)
     return answer;
 }
 
+/* existing is what lies at its path now, or NULL. */
+static int open_rejects(ringscan_scan *scan, const struct stat *existing, rs_fault *fault)
+{
+    const rs_settings *settings = &scan->options.settings;
+    if (existing && S_ISREG(existing->st_mode) &&
+        rs_is_same_file(existing, &settings->schema_file)) {
+        return rs_fail(fault, RINGSCAN_BAD_USAGE,
+                       "--rejects would overwrite the schema file; name another file");
+    }
+    scan->rejects = (rs_rejects){.bell = scan->attendant_bell,
+                                 .is_aborted = is_aborted,
+                                 .context = scan,
+                                 .deadline_ns = scan->deadline_ns};
+    return rs_rejects_open(&scan->rejects, settings->rejects_path, fault);
+}
+
 static void list_files(ringscan_scan *scan)
 {
     const char *rejects_path = scan->options.settings.rejects_path;
@@ -31,15 +47,11 @@ static void list_files(ringscan_scan *scan)
     rs_fault fault;
     int status = rs_listing_expand(&scan->listing, &fault);
     const char *failed_path = scan->listing.failed_path;
-    scan->listing.output = NULL;
     if (status == 0 && rejects_path) {
-        scan->rejects = (rs_rejects){.bell = scan->attendant_bell,
-                                     .is_aborted = is_aborted,
-                                     .context = scan,
-                                     .deadline_ns = scan->deadline_ns};
-        status = rs_rejects_open(&scan->rejects, rejects_path, &fault);
+        status = open_rejects(scan, scan->listing.output, &fault);
         failed_path = rejects_path;
     }
+    scan->listing.output = NULL;
     rs_scan_lock(scan);
     if (status == 0) {
         rs_flow_start(&scan->flow, &scan->listing);

@@ -165,6 +165,9 @@ static int set_schema(change *made)
 {
     rs_schema *given = rs_region_take(made->region, sizeof *given);
     made->settings.format.columns.given = given;
+    if (stat(made->value, &made->settings.schema_file) != 0) {
+        made->settings.schema_file = (struct stat){0};
+    }
     return given ? rs_read_schema(made->value, given, made->region, &made->fault)
                  : rs_schema_fail_memory(&made->fault);
 }
@@ -233,7 +236,7 @@ static const option table[] = {
     {"resources", "queue-depth", "N", set_count, AT(queue_depth), 1, 1024,
      "most reads in flight (default: adapts)"},
     {"resources", "timeout", "SECONDS", set_seconds, AT(timeout_ns), 0, 0,
-     "stop the scan this long after it was opened"},
+     "stop the scan this long after it was opened; 0 is no limit"},
     {"resources", "priority", "N", set_count, AT(priority), 1, 100,
      "weight among scans that share a runtime; 1 to 100 (default 10)"},
     {"resources", "simd", "auto|avx2|sse2|neon|portable", set_simd, 0, 0, 0,
@@ -277,7 +280,7 @@ static const option table[] = {
     {"types", "infer", "SIZE|all", set_infer, AT(sample_bytes), 1, TIB,
      "how much decoded input decides the types (default 4M)"},
     {"types", "null", "TEXT", add_text, AT(format.columns.nulls), 0, 0,
-     "an unquoted CSV value that means null, such as NA; may be repeated"},
+     "a CSV value that means null, such as NA; may be repeated"},
     {"types", "decimal", "point|comma", set_decimal, 0, 0, 0,
      "the decimal mark (default: inferred)"},
     {"types", "date-order", "dmy|mdy", set_enum, AT(format.columns.date_order), RS_ORDER_DAY_FIRST, 0,

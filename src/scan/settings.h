@@ -2,6 +2,8 @@
 #ifndef RS_SCAN_SETTINGS_H
 #define RS_SCAN_SETTINGS_H
 
+#include <sys/stat.h>
+
 #include "format/format.h"
 
 #define RS_LEAST_BUDGET (4 * RS_MIB)
@@ -25,7 +27,8 @@ typedef struct rs_settings {
     bool waits_for_release;
 
     rs_format_options format;
-    uint64_t sample_bytes; /* RS_UNLIMITED: all of the input */
+    struct stat schema_file; /* an input, which must not be overwritten; or zeroed */
+    uint64_t sample_bytes;   /* RS_UNLIMITED: all of the input */
     size_t shard_index;
     size_t shard_count;
 

@@ -156,6 +156,13 @@ def test_rejects_never_overwrite_an_input():
     assert path.read_text() == "id,n\n1,2\n"
 
 
+def test_rejects_never_overwrite_the_schema():
+    text = '{"columns": [{"name": "id", "type": "int64"}]}'
+    schema, path = write(Path("s.json"), text), write(Path("a.csv"), "id\n1\n")
+    assert "schema" in bench("--schema", schema, "--rejects", "./s.json", path, status=2).stderr
+    assert schema.read_text() == text
+
+
 def test_provenance_under_a_filter():
     for name in "ab":
         write(Path(f"{name}.csv"), "id,n\n1,0\n2,1\n3,0\n4,1\n")
