@@ -13,10 +13,11 @@ typedef enum rs_quoting {
 typedef struct rs_syntax {
     rs_quoting quoting;
     char quote;     /* CSV: a cell that starts with it is quoted, and doubles it; 0 for none */
-    char escape;    /* CSV: the next byte is text, \n \r \t \0 are controls, \N is null; or 0 */
+    char escape;    /* CSV: the next byte is text, \n and the like are controls, \N is null; or 0 */
     bool is_padded; /* CSV: spaces around a cell, outside its quotes, are not part of it */
     bool is_cp1252; /* text is Windows-1252, not UTF-8 */
-    char delimiter; /* CSV: evidence for what a comma in a number means */
+    bool is_encoding_guessed; /* then a value that is UTF-8 after all is a misfit */
+    char delimiter;           /* CSV: evidence for what a comma in a number means */
 } rs_syntax;
 
 /* A record whose structure is bad, found by the format. */

@@ -3,6 +3,7 @@
 #include "column/json/quote.h"
 #include "column/json/walk.h"
 #include "column/unquote.h"
+#include "core/text.h"
 #include "simd/utf8.h"
 
 static void note_outcome(rs_converted *result, size_t row, rs_outcome outcome)
@@ -17,20 +18,23 @@ static bool starts_with(rs_bytes cell, char byte)
     return (cell.size > 0) & (cell.data[0] == (uint8_t)byte);
 }
 
-/* Takes the padding off CSV cells, and empties those that spell null. */
-static void tidy_csv(rs_tile *tile, const rs_syntax *syntax, const rs_text_list *nulls)
+static void empty_nulls(rs_tile *tile, const rs_syntax *syntax, const rs_text_list *nulls)
 {
-    for (size_t i = 0; syntax->is_padded && i < tile->count; i++) {
-        rs_bytes cell = rs_trim_spaces(rs_tile_cell(tile, i));
-        int32_t begin = (int32_t)(cell.data - tile->text);
-        tile->spans[i] = (rs_span){begin - 1, begin + (int32_t)cell.size};
-    }
     for (size_t i = 0; nulls->count > 0 && i < tile->count; i++) {
         rs_bytes cell = rs_tile_cell(tile, i);
         if (!(syntax->quote && starts_with(cell, syntax->quote)) &&
             rs_spells_null(syntax, nulls, cell)) {
             tile->spans[i].end = tile->spans[i].before + 1;
         }
+    }
+}
+
+static void strip_padding(rs_tile *tile, const rs_syntax *syntax)
+{
+    for (size_t i = 0; syntax->is_padded && i < tile->count; i++) {
+        rs_bytes cell = rs_trim_spaces(rs_tile_cell(tile, i));
+        int32_t begin = (int32_t)(cell.data - tile->text);
+        tile->spans[i] = (rs_span){begin - 1, begin + (int32_t)cell.size};
     }
 }
 
@@ -56,12 +60,13 @@ static uint64_t convert_quickly(const rs_rows *rows, size_t slot, const rs_type 
             strip_quotes(&tile, '"');
         }
     } else if (syntax->quoting == RS_QUOTING_CSV) {
-        tidy_csv(&tile, syntax, &rows->options->nulls);
+        strip_padding(&tile, syntax);
         /* A column is mostly quoted throughout or not at all. */
         if (syntax->quote && (starts_with(rs_tile_cell(&tile, 0), syntax->quote) ||
                               starts_with(rs_tile_cell(&tile, tile.count - 1), syntax->quote))) {
             strip_quotes(&tile, syntax->quote);
         }
+        empty_nulls(&tile, syntax, &rows->options->nulls);
     }
     return rs_quick_convert(rows->options->isa, &tile, type, decimal_mark, out);
 }
@@ -193,7 +198,6 @@ static rs_outcome find_text(const rs_rows *rows, const rs_type *type, rs_bytes *
 /* Text that is not JSON becomes a string if inference put it here, and is a misfit otherwise. */
 static rs_outcome make_json(rs_isa isa, const rs_type *type, uint8_t *text, size_t *size)
 {
-    _Static_assert(RS_COPY_SLACK >= RS_PADDING, "the walk reads past the end of the text");
     rs_json_walk walk = {.end = text + *size, .isa = isa};
     if (!rs_json_check_syntax(&walk, text)) {
         *size = rs_json_quote(text, *size);
@@ -216,6 +220,9 @@ static rs_outcome convert_text_cell(const rs_rows *rows, const rs_type *type, rs
         return outcome;
     }
     if (is_transcoded(syntax, type->kind)) {
+        if (syntax->is_encoding_guessed && !rs_is_ascii(cell) && rs_is_utf8(cell)) {
+            return RS_MISFIT_MIXED_ENCODING;
+        }
         cell = (rs_bytes){out, rs_cp1252_to_utf8(cell, out)};
     }
     if (syntax->quoting == RS_QUOTING_CSV) {
@@ -267,20 +274,12 @@ static bool choose_copying(const rs_rows *rows, const rs_type *type, rs_tile *ti
     if (syntax->escape && !cells->has_no_escapes && has_byte(tile, syntax->escape)) {
         return false;
     }
-    tidy_csv(tile, syntax, &rows->options->nulls);
+    strip_padding(tile, syntax);
+    empty_nulls(tile, syntax, &rows->options->nulls);
     if (syntax->quote && !cells->has_no_quotes) {
         *copying = cells->has_no_escapes ? RS_COPY_CSV : RS_COPY_CSV_DOUBLED;
     }
     return true;
-}
-
-static bool is_ascii(rs_bytes text)
-{
-    uint8_t bits = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        bits |= text.data[i];
-    }
-    return bits < 0x80;
 }
 
 /* Whether each value that was copied is UTF-8 as it stands. */
@@ -289,7 +288,7 @@ static bool is_encoded_well(const rs_rows *rows, rs_text_sink sink)
     int32_t end = sink.offsets[rows->count];
     rs_bytes all = {sink.data + sink.offsets[0], (size_t)(end - sink.offsets[0])};
     if (rows->cells->syntax->is_cp1252) {
-        return is_ascii(all);
+        return rs_is_ascii(all);
     }
     if (rows->cells->is_valid_utf8) {
         return true;

@@ -8,8 +8,9 @@
 /* An input column. */
 typedef struct rs_source {
     rs_bytes name;
-    rs_type type; /* with the spelling that the options add */
-    size_t input; /* its index in the plan's inputs */
+    rs_type type;         /* with the spelling that the options add */
+    size_t input;         /* its index in the plan's inputs */
+    bool is_ordered_text; /* the column is text, which a condition reads as this type */
 } rs_source;
 
 /* Consecutive rows of some cells; no more than a tile has, except for rs_text_bound. */

@@ -2,7 +2,6 @@
 
 #include "column/moment.h"
 #include "column/rounding.h"
-#include "column/unquote.h"
 #include "core/text.h"
 
 /* Whether digits that are grouped by points could be an IPv4 address. */
@@ -33,7 +32,8 @@ static uint32_t number_facts(const rs_number *number)
     return saw | (is_integer && !rs_integer_fits_float64(number) ? RS_SAW_WIDE_INTEGER : 0);
 }
 
-static void weigh_number(const rs_token *token, const rs_syntax *syntax, rs_evidence *value)
+/* This and weigh_moment return the value's signs. */
+static unsigned weigh_number(const rs_token *token, rs_evidence *value)
 {
     rs_number point;
     rs_number comma;
@@ -56,24 +56,24 @@ static void weigh_number(const rs_token *token, const rs_syntax *syntax, rs_evid
                       (comma.group_mark ? RS_SAW_COMMA_GROUPS : 0) |
                       (comma.form != RS_NUMBER_INTEGER ? RS_SAW_COMMA_FRACTION : 0);
     }
-    if (fits_point && fits_comma &&
-        (point.group_mark == ',' || (comma.group_mark == '.' && syntax->delimiter == ';'))) {
-        value->saw |= RS_SAW_DOUBTFUL_MARK;
+    if (fits_point && fits_comma) {
+        return (point.group_mark == ',' ? RS_SIGN_OPEN_COMMA : 0U) |
+               (comma.group_mark == '.' ? RS_SIGN_OPEN_POINT : 0U);
     }
+    return value->fits ? RS_SIGN_SURE_MARK : 0;
 }
 
-static void weigh_moment(rs_bytes text, rs_evidence *value)
+static unsigned weigh_moment(rs_bytes text, rs_evidence *value)
 {
     /* A little inside what 64 bits of nanoseconds reach, whatever the time and the offset. */
     const int32_t nano_days = 106749;
     rs_moment moment;
     if (!rs_moment_read(text, &moment) || moment.is_finer) {
-        return;
+        return 0;
     }
     value->fits = (moment.is_date[0] ? RS_FITS_DAY_FIRST : 0U) |
                   (moment.is_date[1] ? RS_FITS_MONTH_FIRST : 0U);
-    value->saw |= (rs_moment_is_ambiguous(&moment) ? RS_SAW_DOUBTFUL_ORDER : 0U) |
-                  (moment.has_time ? RS_SAW_TIME : 0U) |
+    value->saw |= (moment.has_time ? RS_SAW_TIME : 0U) |
                   (moment.has_offset ? RS_SAW_OFFSET : RS_SAW_NO_OFFSET) |
                   (moment.fraction_digits > 6 ? RS_SAW_NANO_DIGITS : 0U) |
                   (moment.nanoseconds % 1000 != 0 ? RS_SAW_NANO_VALUE : 0U);
@@ -82,6 +82,8 @@ static void weigh_moment(rs_bytes text, rs_evidence *value)
             value->saw |= RS_SAW_BEYOND_NANO_RANGE;
         }
     }
+    return (rs_moment_is_ambiguous(&moment) ? RS_SIGN_OPEN_ORDER : 0U) |
+           (moment.is_date[0] != moment.is_date[1] ? RS_SIGN_SURE_ORDER : 0U);
 }
 
 /* The evidence of one value that is not null. */
@@ -89,40 +91,25 @@ static rs_evidence weigh(const rs_token *token, const rs_syntax *syntax)
 {
     rs_evidence value = {.saw = 1U << token->kind};
     bool is_untyped = token->kind == RS_TOKEN_UNTYPED;
+    unsigned signs = 0;
     if (is_untyped || token->kind == RS_TOKEN_NUMBER) {
-        weigh_number(token, syntax, &value);
+        signs = weigh_number(token, &value);
     }
     if (!value.fits && (is_untyped || token->kind == RS_TOKEN_BOOL) &&
         (rs_is_word(token->text, "true") || rs_is_word(token->text, "false"))) {
         value.fits = RS_FITS_BOOL;
     }
     if (!value.fits && (is_untyped || token->kind == RS_TOKEN_STRING)) {
-        weigh_moment(token->text, &value);
+        signs = weigh_moment(token->text, &value);
     }
+    value.signs[syntax->delimiter == ';' ? RS_LOCALE_SEMICOLON : RS_LOCALE_USUAL] = (uint8_t)signs;
     return value;
 }
 
-static bool is_null_word(rs_bytes text)
-{
-    static const char *const words[] = {"na",   "n/a",    "#n/a", "n.a.",    "<na>",
-                                        "null", "(null)", "nil",  "missing", "none",
-                                        "\\n",  "-",      "--",   "?",       "."};
-    for (size_t i = 0; i < RS_COUNT_OF(words); i++) {
-        if (rs_is_word(text, words[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Whether a notice could show the value, and --null could name it. */
-static bool may_spell_null(const rs_syntax *syntax, rs_bytes cell, rs_bytes text)
+static bool may_spell_null(const rs_syntax *syntax, rs_bytes text)
 {
-    bool is_quoted = true;
-    if (syntax->quoting == RS_QUOTING_CSV) {
-        rs_csv_inside(syntax, cell, &is_quoted);
-    }
-    return !is_quoted && text.size < sizeof RS_NO_EVIDENCE.stray &&
+    return syntax->quoting == RS_QUOTING_CSV && text.size < sizeof RS_NO_EVIDENCE.stray &&
            !memchr(text.data, 0, text.size);
 }
 
@@ -139,9 +126,9 @@ void rs_evidence_add(rs_evidence *evidence, const rs_column_options *options,
         return;
     }
     rs_evidence value = weigh(&token, syntax);
-    if (!value.fits && may_spell_null(syntax, cell, token.text)) {
+    if (!value.fits && may_spell_null(syntax, token.text)) {
         value.fits = RS_FITS_ANY;
-        memcpy(is_null_word(token.text) ? value.null_word : value.stray, token.text.data,
+        memcpy(rs_is_null_word(token.text) ? value.null_word : value.stray, token.text.data,
                token.text.size);
     }
     rs_evidence_merge(evidence, &value);
@@ -151,6 +138,9 @@ void rs_evidence_merge(rs_evidence *evidence, const rs_evidence *other)
 {
     evidence->fits &= other->fits;
     evidence->saw |= other->saw;
+    for (size_t i = 0; i < RS_LOCALE_COUNT; i++) {
+        evidence->signs[i] |= other->signs[i];
+    }
     if (other->null_word[0] &&
         (!evidence->null_word[0] || strcmp(other->null_word, evidence->null_word) < 0)) {
         memcpy(evidence->null_word, other->null_word, sizeof other->null_word);

@@ -32,24 +32,36 @@ enum {
     RS_SAW_POINT_GROUPS = 1 << 8,
     RS_SAW_COMMA_GROUPS = 1 << 9,
     RS_SAW_SPACED_GROUPS = 1 << 10,  /* by plain spaces, as phone numbers have too */
-    RS_SAW_DOUBTFUL_MARK = 1 << 11,  /* 1,234 anywhere, or 1.234 between semicolons */
-    RS_SAW_QUANTITY = 1 << 12,       /* a number that is not like +49 or 192.168.100.200 */
-    RS_SAW_NO_NUMBER_TYPE = 1 << 13, /* a code, or a number beyond int64 or float64 */
-    RS_SAW_WIDE_INTEGER = 1 << 14,   /* that a float64 does not hold */
-    RS_SAW_DOUBTFUL_ORDER = 1 << 15, /* 01/02/2024 */
-    RS_SAW_TIME = 1 << 16,
-    RS_SAW_OFFSET = 1 << 17,
-    RS_SAW_NO_OFFSET = 1 << 18,
-    RS_SAW_NANO_DIGITS = 1 << 19,
-    RS_SAW_NANO_VALUE = 1 << 20,
-    RS_SAW_BEYOND_NANO_RANGE = 1 << 21,
-    RS_SAW_FORCED_TEXT = 1 << 22,
-    RS_SAW_FORCED_BINARY = 1 << 23,
-    RS_SAW_DERIVED = 1 << 24
+    RS_SAW_QUANTITY = 1 << 11,       /* a number that is not like +49 or 192.168.100.200 */
+    RS_SAW_NO_NUMBER_TYPE = 1 << 12, /* a code, or a number beyond int64 or float64 */
+    RS_SAW_WIDE_INTEGER = 1 << 13,   /* that a float64 does not hold */
+    RS_SAW_TIME = 1 << 14,
+    RS_SAW_OFFSET = 1 << 15,
+    RS_SAW_NO_OFFSET = 1 << 16,
+    RS_SAW_NANO_DIGITS = 1 << 17,
+    RS_SAW_NANO_VALUE = 1 << 18,
+    RS_SAW_BEYOND_NANO_RANGE = 1 << 19,
+    RS_SAW_FORCED_TEXT = 1 << 20,
+    RS_SAW_FORCED_BINARY = 1 << 21,
+    RS_SAW_DERIVED = 1 << 22
+};
+
+/*
+ * Signs of how numbers and dates are spelled. Files with semicolons come from other locales than
+ * the rest, so a value in one kind of file settles no doubt in the other.
+ */
+enum { RS_LOCALE_USUAL, RS_LOCALE_SEMICOLON, RS_LOCALE_COUNT };
+enum {
+    RS_SIGN_OPEN_POINT = 1 << 0, /* 1.234 */
+    RS_SIGN_OPEN_COMMA = 1 << 1, /* 1,234 */
+    RS_SIGN_SURE_MARK = 1 << 2,
+    RS_SIGN_OPEN_ORDER = 1 << 3, /* 01/02/2024 */
+    RS_SIGN_SURE_ORDER = 1 << 4
 };
 
 struct rs_evidence {
-    uint32_t fits;
+    uint16_t fits;
+    uint8_t signs[RS_LOCALE_COUNT];
     uint32_t saw;
     char null_word[8]; /* the least of the words such as NA, or empty */
     char stray[24];    /* the only other value that has no type, or empty */

@@ -1,99 +1,5 @@
 #include "column/filter.h"
 
-#include "column/moment.h"
-#include "column/rounding.h"
-#include "column/unquote.h"
-#include "core/text.h"
-
-static bool is_float(rs_kind kind)
-{
-    return kind == RS_KIND_FLOAT32 || kind == RS_KIND_FLOAT64;
-}
-
-/* The binders return NULL, or the cure for a literal that they cannot take. */
-static const char *bind_number(rs_condition *condition, rs_bytes literal)
-{
-    const rs_type *type = &condition->source.type;
-    rs_number number;
-    if (!rs_number_read(literal, '.', &number) || number.group_mark ||
-        number.form == RS_NUMBER_NAN) {
-        return "write a number such as 1234.5";
-    }
-    bool is_exact = true;
-    if (!is_float(type->kind)) {
-        if (!rs_number_scale(&number, type->scale, &condition->whole, &is_exact)) {
-            rs_int128 beyond_all = (rs_int128)3 << 125;
-            condition->whole = number.is_negative ? -beyond_all : beyond_all;
-        }
-        condition->tie = is_exact ? RS_EQUAL : RS_LESS;
-        return NULL;
-    }
-    /* A fraction is rounded as the column's values are, so that = 0.1 finds 0.1. */
-    float narrow = 0;
-    bool is_narrow = type->kind == RS_KIND_FLOAT32;
-    if (!rs_number_round(&number, is_narrow, is_narrow ? (void *)&narrow : &condition->real)) {
-        return "write a number within the type's range";
-    }
-    condition->real = is_narrow ? narrow : condition->real;
-    rs_int128 whole;
-    if (number.form == RS_NUMBER_INTEGER && rs_number_scale(&number, 0, &whole, &is_exact) &&
-        (rs_int128)condition->real != whole) {
-        condition->tie = (rs_int128)condition->real < whole ? RS_LESS : RS_GREATER;
-    }
-    return NULL;
-}
-
-static const char *bind_moment(rs_condition *condition, rs_bytes literal)
-{
-    const rs_type *type = &condition->source.type;
-    rs_moment moment;
-    bool is_exact;
-    if (!rs_moment_read(literal, &moment) ||
-        !rs_moment_scale(&moment, type, &condition->whole, &is_exact)) {
-        return "write it as 2024-01-31 or '2024-01-31 12:00:00'";
-    }
-    condition->tie = is_exact ? RS_EQUAL : RS_LESS;
-    return moment.has_offset && !type->is_utc ? "leave out the offset, as the column has none"
-                                              : NULL;
-}
-
-static const char *bind_bool(rs_condition *condition, rs_bytes literal)
-{
-    const rs_token token = {.kind = RS_TOKEN_UNTYPED, .text = literal};
-    uint8_t value = 0;
-    rs_outcome outcome = rs_token_convert(&token, &(rs_type){.kind = RS_KIND_BOOL}, &value);
-    condition->whole = value;
-    return outcome == RS_OUTCOME_VALUE ? NULL : "write true or false";
-}
-
-int rs_condition_bind(rs_condition *condition, rs_fault *fault)
-{
-    const rs_clause *clause = condition->clause;
-    const rs_type *type = &condition->source.type;
-    if (rs_kind_is_text(type->kind) || clause->test > RS_TEST_CONTAINS) {
-        return 0;
-    }
-    char column[96];
-    char type_name[32];
-    rs_printable(column, sizeof column, clause->column);
-    rs_type_name(type, type_name);
-    if (clause->test == RS_TEST_CONTAINS) {
-        return rs_fail(fault, RINGSCAN_BAD_USAGE,
-                       "--where cannot look for text in the %s column \"%s\"; use --type %s=text",
-                       type_name, column, column);
-    }
-    rs_bytes literal = rs_trim_spaces(clause->literal);
-    condition->tie = RS_EQUAL;
-    const char *cure = type->kind == RS_KIND_BOOL  ? bind_bool(condition, literal)
-                       : type->kind < RS_KIND_DATE ? bind_number(condition, literal)
-                                                   : bind_moment(condition, literal);
-    char shown[96];
-    return !cure ? 0
-                 : rs_fail(fault, RINGSCAN_BAD_USAGE,
-                           "--where cannot compare the %s column \"%s\" with \"%s\"; %s", type_name,
-                           column, rs_printable(shown, sizeof shown, literal), cure);
-}
-
 typedef union tile_values {
     int8_t int8[RS_TILE_ROWS];
     int16_t int16[RS_TILE_ROWS];
@@ -148,18 +54,18 @@ static uint64_t test_fixed(const rs_condition *condition, const rs_rows *rows, r
     uint64_t below = 0;
     uint64_t at = 0;
     uint64_t above = 0;
-    for (size_t i = rows->count; is_float(kind) && i-- > 0;) {
+    for (size_t i = rows->count; rs_kind_is_float(kind) && i-- > 0;) {
         double value = kind == RS_KIND_FLOAT32 ? values.float32[i] : values.float64[i];
         below = 2 * below + (value < condition->real);
         at = 2 * at + (value == condition->real);
         above = 2 * above + (value > condition->real);
     }
-    for (size_t i = rows->count; !is_float(kind) && i-- > 0;) {
+    for (size_t i = rows->count; !rs_kind_is_float(kind) && i-- > 0;) {
         rs_int128 value = exact_value(&values, kind, i);
         below = 2 * below + (value < condition->whole);
         above = 2 * above + (value > condition->whole);
     }
-    return passing_rows(condition, below, is_float(kind) ? at : ~(below | above), above);
+    return passing_rows(condition, below, rs_kind_is_float(kind) ? at : ~(below | above), above);
 }
 
 static bool text_passes(const rs_clause *clause, rs_bytes text)

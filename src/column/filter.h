@@ -2,23 +2,7 @@
 #ifndef RS_COLUMN_FILTER_H
 #define RS_COLUMN_FILTER_H
 
-#include "column/convert.h"
-#include "column/where.h"
-
-/* A clause, with its literal in the terms of its column. */
-typedef struct rs_condition {
-    struct rs_condition *next;
-    const rs_clause *clause;
-    rs_source source;
-    /* A value of the column's type with no other between it and the literal. */
-    rs_int128 whole;
-    double real;  /* the same, for floats */
-    unsigned tie; /* how that value stands to the literal */
-} rs_condition;
-
-/* Completes a condition from its clause and source. Fails for a test that does not suit the type.
- */
-int rs_condition_bind(rs_condition *condition, rs_fault *fault);
+#include "column/condition.h"
 
 /* A row that is kept. */
 typedef struct rs_origin {

@@ -89,10 +89,25 @@ typedef struct reading {
     const char *doubt; /* what keeps the column text, with the cure; or NULL */
 } reading;
 
+static bool is_left_open(const rs_evidence *evidence, size_t locale, unsigned open, unsigned sure)
+{
+    return (evidence->signs[locale] & open) && !(evidence->signs[locale] & sure);
+}
+
 static bool is_mark_in_doubt(const rs_evidence *evidence, char given_mark)
 {
-    return !given_mark && evidence->fits == RS_FITS_NUMBER &&
-           (evidence->saw & RS_SAW_DOUBTFUL_MARK);
+    const unsigned either = RS_SIGN_OPEN_POINT | RS_SIGN_OPEN_COMMA;
+    /* Without semicolons, 1.234 has a decimal point unless something speaks against that. */
+    unsigned usual = evidence->fits & RS_FITS_POINT ? RS_SIGN_OPEN_COMMA : either;
+    return !given_mark && (evidence->fits & RS_FITS_NUMBER) &&
+           (is_left_open(evidence, RS_LOCALE_USUAL, usual, RS_SIGN_SURE_MARK) ||
+            is_left_open(evidence, RS_LOCALE_SEMICOLON, either, RS_SIGN_SURE_MARK));
+}
+
+static bool is_order_in_doubt(const rs_evidence *evidence)
+{
+    return is_left_open(evidence, RS_LOCALE_USUAL, RS_SIGN_OPEN_ORDER, RS_SIGN_SURE_ORDER) ||
+           is_left_open(evidence, RS_LOCALE_SEMICOLON, RS_SIGN_OPEN_ORDER, RS_SIGN_SURE_ORDER);
 }
 
 static reading read_as_number(const rs_evidence *evidence, char given_mark)
@@ -130,7 +145,7 @@ static reading read_as_moment(const rs_evidence *evidence, rs_date_order given_o
     if (given_order != RS_ORDER_UNSET && given_order != type.date_order) {
         return (reading){.doubt = "its dates have another order than --date-order names"};
     }
-    if (type.date_order == RS_ORDER_UNSET && (saw & RS_SAW_DOUBTFUL_ORDER)) {
+    if (given_order == RS_ORDER_UNSET && is_order_in_doubt(evidence)) {
         return (reading){.doubt = "its dates may start with the day or the month; "
                                   "use --date-order dmy or --date-order mdy"};
     }

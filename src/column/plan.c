@@ -51,7 +51,8 @@ static int find_source(const planner *work, const char *option, rs_bytes name, r
         }
     }
     const rs_field *field = &plan->inputs.fields[input];
-    *source = (rs_source){field->name, with_spelling(field->type, plan->options), input};
+    *source = (rs_source){
+        .name = field->name, .type = with_spelling(field->type, plan->options), .input = input};
     return 0;
 }
 
@@ -135,7 +136,8 @@ static int add_conditions(const planner *work)
             }
             condition->clause = clause;
             status = find_source(work, "--where", clause->column, &condition->source);
-            status = status != 0 ? status : rs_condition_bind(condition, work->fault);
+            status =
+                status != 0 ? status : rs_condition_bind(condition, work->plan->known, work->fault);
             *link = condition;
             link = &condition->next;
         }

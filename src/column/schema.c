@@ -101,8 +101,9 @@ int rs_schema_fail_unknown(const rs_schema *schema, const char *option, rs_bytes
         snprintf(known + used, sizeof known - used, " and %zu more", schema->count - listed);
     }
     return rs_fail(fault, RINGSCAN_BAD_USAGE,
-                   "%s names \"%s\", but there is no such column; the columns are %s", option,
-                   rs_printable(shown, sizeof shown, name), known);
+                   "%s names \"%s\", but there is no such column; the columns are %s. If it first "
+                   "comes after the sample, use --infer all",
+                   option, rs_printable(shown, sizeof shown, name), known);
 }
 
 int rs_schema_fail_memory(rs_fault *fault)

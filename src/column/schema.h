@@ -50,6 +50,11 @@ static inline bool rs_kind_is_text(rs_kind kind)
     return kind <= RS_KIND_JSON;
 }
 
+static inline bool rs_kind_is_float(rs_kind kind)
+{
+    return kind == RS_KIND_FLOAT32 || kind == RS_KIND_FLOAT64;
+}
+
 static inline bool rs_kind_is_integer(rs_kind kind)
 {
     return kind >= RS_KIND_INT8 && kind <= RS_KIND_UINT64;

@@ -48,6 +48,14 @@ rs_bytes rs_csv_inside(const rs_syntax *syntax, rs_bytes cell, bool *is_quoted)
 static uint8_t csv_escaped(uint8_t byte)
 {
     switch (byte) {
+    case 'b':
+        return '\b';
+    case 'f':
+        return '\f';
+    case 'v':
+        return '\v';
+    case 'Z':
+        return 0x1A;
     case 'n':
         return '\n';
     case 'r':

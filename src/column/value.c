@@ -5,19 +5,35 @@
 #include "column/unquote.h"
 #include "core/text.h"
 
-bool rs_spells_null(const rs_syntax *syntax, const rs_text_list *nulls, rs_bytes text)
+bool rs_is_null_word(rs_bytes text)
 {
-    if (text.size == 0 || (syntax->escape && text.size == 2 &&
-                           text.data[0] == (uint8_t)syntax->escape && text.data[1] == 'N')) {
-        return true;
+    static const char *const words[] = {"na",   "n/a",    "#n/a", "n.a.",    "<na>",
+                                        "null", "(null)", "nil",  "missing", "none",
+                                        "\\n",  "-",      "--",   "?",       "."};
+    for (size_t i = 0; i < RS_COUNT_OF(words); i++) {
+        if (rs_is_word(text, words[i])) {
+            return true;
+        }
     }
-    for (size_t i = 0; i < nulls->count; i++) {
+    return false;
+}
+
+static bool is_listed(const rs_text_list *nulls, rs_bytes text)
+{
+    for (size_t i = 0; text.size > 0 && i < nulls->count; i++) {
         const char *spelling = nulls->items[i];
         if ((uint8_t)spelling[0] == text.data[0] && rs_bytes_equal(text, rs_bytes_of(spelling))) {
             return true;
         }
     }
     return false;
+}
+
+bool rs_spells_null(const rs_syntax *syntax, const rs_text_list *nulls, rs_bytes text)
+{
+    return text.size == 0 || is_listed(nulls, text) ||
+           (syntax->escape && text.size == 2 && text.data[0] == (uint8_t)syntax->escape &&
+            text.data[1] == 'N');
 }
 
 static bool can_unescape(const rs_token *token, char escape)
@@ -50,8 +66,9 @@ void rs_token_read(rs_token *token, const rs_syntax *syntax, const rs_text_list 
     if (syntax->quoting == RS_QUOTING_CSV) {
         bool is_quoted;
         token->text = rs_csv_inside(syntax, cell, &is_quoted);
-        is_null = !is_quoted && (rs_spells_null(syntax, nulls, token->text) ||
-                                 rs_spells_null(syntax, nulls, rs_trim_spaces(token->text)));
+        rs_bytes trimmed = rs_trim_spaces(token->text);
+        is_null = is_listed(nulls, token->text) ||
+                  (is_quoted ? is_listed(nulls, trimmed) : rs_spells_null(syntax, nulls, trimmed));
         if (can_unescape(token, syntax->escape)) {
             size_t size = rs_csv_unescape(syntax, token->text, is_quoted, token->buffer);
             token->text = (rs_bytes){token->buffer, size};
@@ -141,8 +158,8 @@ static rs_outcome convert_number(const rs_token *token, const rs_type *type, voi
     if (type->is_strict && rs_number_is_code(&number)) {
         return RS_MISFIT_CODE;
     }
-    bool is_float = type->kind == RS_KIND_FLOAT32 || type->kind == RS_KIND_FLOAT64;
-    return is_float ? convert_float(&number, type, out) : convert_exact(&number, type, out);
+    return rs_kind_is_float(type->kind) ? convert_float(&number, type, out)
+                                        : convert_exact(&number, type, out);
 }
 
 static rs_outcome convert_moment(rs_bytes text, const rs_type *type, void *out)

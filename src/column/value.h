@@ -21,7 +21,8 @@ typedef enum rs_outcome {
     RS_MISFIT_HAS_OFFSET,
     RS_MISFIT_LACKS_OFFSET,
     RS_MISFIT_JSON_KIND,
-    RS_MISFIT_ENCODING
+    RS_MISFIT_ENCODING,
+    RS_MISFIT_MIXED_ENCODING
 } rs_outcome;
 
 typedef enum rs_token_kind {
@@ -57,6 +58,9 @@ static inline rs_token_kind rs_json_kind(rs_bytes cell)
         return RS_TOKEN_NUMBER;
     }
 }
+
+/* Whether text is one of the words, such as NA, that often stand for no value. */
+bool rs_is_null_word(rs_bytes text);
 
 /* Whether an unquoted CSV cell is empty, \N or one of the spellings of --null. */
 bool rs_spells_null(const rs_syntax *syntax, const rs_text_list *nulls, rs_bytes text);

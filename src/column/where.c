@@ -6,6 +6,7 @@
 
 #define SPACES " \t\r\n"
 #define OPERATOR_BYTES "=!<>~"
+#define OPERATORS "= != < <= > >= CONTAINS IS"
 
 /* It reads a copy of the expression, in which quoted texts are undoubled where they lie. */
 typedef struct reader {
@@ -62,16 +63,17 @@ static rs_bytes take_name(reader *text)
     return bare;
 }
 
-static rs_bytes take_literal(reader *text)
+static rs_bytes take_literal(reader *text, bool *is_quoted)
 {
     rs_bytes bare = peek_bare(text, SPACES);
-    if (*text->at == '\'' || *text->at == '"') {
+    *is_quoted = *text->at == '\'' || *text->at == '"';
+    if (*is_quoted) {
         return take_quoted(text);
     }
     if (bare.size == 0) {
         complain(text, "a value is missing");
     } else if (strchr(OPERATOR_BYTES, *text->at)) {
-        complain(text, "the operator is not one of = != < <= > >= ~");
+        complain(text, "the operator is not one of " OPERATORS);
     } else if (rs_is_word(bare, "null")) {
         complain(text, "null equals nothing, so it takes IS NULL");
     }
@@ -114,15 +116,12 @@ static void take_clause(reader *text, rs_clause *clause)
         }
         return;
     }
-    if (*text->at == '~') {
-        text->at++;
-        clause->test = RS_TEST_CONTAINS;
-    } else if (take_keyword(text, "contains")) {
+    if (take_keyword(text, "contains")) {
         clause->test = RS_TEST_CONTAINS;
     } else if (!take_comparison(text, &clause->passing)) {
-        complain(text, "an operator is missing after the column name");
+        complain(text, "an operator is missing after the column name, one of " OPERATORS);
     }
-    clause->literal = take_literal(text);
+    clause->literal = take_literal(text, &clause->is_quoted);
 }
 
 int rs_where_parse(const char *expression, rs_region *region, rs_clause **first, rs_fault *fault)
@@ -143,11 +142,10 @@ int rs_where_parse(const char *expression, rs_region *region, rs_clause **first,
     if (!text.problem) {
         return 0;
     }
-    char shown[160];
     return rs_fail(fault, RINGSCAN_BAD_USAGE,
-                   "cannot read --where \"%s\": %s; write conditions like qty >= 2 AND "
+                   "%s; write conditions like qty >= 2 AND "
                    "\"first name\" = 'Ann Lee' AND note contains 'late' AND tip is not null",
-                   rs_printable(shown, sizeof shown, rs_bytes_of(expression)), text.problem);
+                   text.problem);
 }
 
 int rs_filter_check(const char *expression, rs_schema *mentioned, rs_region *region,

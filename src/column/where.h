@@ -15,6 +15,7 @@ typedef struct rs_clause {
     rs_test test;
     unsigned passing; /* the standings with which a comparison holds */
     rs_bytes literal;
+    bool is_quoted; /* the literal */
 } rs_clause;
 
 /* Makes a list of the clauses, in region, and stores its head in *first. */

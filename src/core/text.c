@@ -30,6 +30,15 @@ size_t rs_utf8_character_size(rs_bytes text)
     return size;
 }
 
+bool rs_is_ascii(rs_bytes text)
+{
+    uint8_t all = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        all |= text.data[i];
+    }
+    return all < 0x80;
+}
+
 bool rs_is_utf8(rs_bytes text)
 {
     for (size_t at = 0, size; at < text.size; at += size) {

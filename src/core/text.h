@@ -21,6 +21,7 @@ size_t rs_utf8_character_size(rs_bytes text);
 
 /* For short or rare text. Needs no padding. */
 bool rs_is_utf8(rs_bytes text);
+bool rs_is_ascii(rs_bytes text);
 
 /* Writes one to four bytes and returns how many. */
 size_t rs_utf8_encode(uint32_t code_point, uint8_t *out);

@@ -107,7 +107,7 @@ static void guess_encoding(rs_encoding_signs signs, rs_dialect *dialect)
     dialect->is_encoding_open = !signs.has_utf8 && !signs.has_non_utf8;
     if (signs.has_non_utf8 && !signs.has_utf8) {
         dialect->encoding = RS_ENCODING_CP1252;
-        dialect->syntax.is_cp1252 = true;
+        dialect->syntax.is_cp1252 = dialect->syntax.is_encoding_guessed = true;
         rs_add_notice(dialect, "not UTF-8, so read as Windows-1252 (--encoding overrides)");
     }
 }

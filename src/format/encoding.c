@@ -6,20 +6,11 @@
 /* Enough to judge by, where looking at every byte would show in the time for a small file. */
 #define GLANCE_BYTES ((size_t)512)
 
-static bool is_ascii(rs_bytes text)
-{
-    uint8_t all = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        all |= text.data[i];
-    }
-    return all < 0x80;
-}
-
 rs_encoding_signs rs_find_encoding_signs(rs_isa isa, rs_bytes text, size_t limit)
 {
     rs_encoding_signs signs = {0};
     rs_bytes part = {text.data, rs_min(text.size, limit)};
-    if (is_ascii(part)) {
+    if (rs_is_ascii(part)) {
         return signs;
     }
     if (rs_utf8_is_valid(isa, part)) {

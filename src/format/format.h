@@ -86,6 +86,9 @@ typedef struct rs_detect_request {
 
 rs_verdict rs_detect(const rs_detect_request *request, rs_dialect *dialect, rs_fault *fault);
 
+/* Whether the path ends in a suffix such as .gz. */
+bool rs_path_names_codec(const char *path);
+
 /* Whether every byte after a '\n' starts a record, so that a shard may begin there. */
 bool rs_dialect_splits_at_any_line(const rs_dialect *dialect);
 
@@ -146,6 +149,9 @@ size_t rs_layout_bytes(const rs_dialect *dialect, const rs_format_options *optio
  */
 int rs_layout_make(rs_layout **layout, rs_space memory, const rs_dialect *dialect, rs_bytes head,
                    const rs_format_options *options, const rs_plan *plan, rs_fault *fault);
+
+/* Whether the file has none of the columns that the plan reads. */
+bool rs_layout_lacks_all(const rs_layout *layout);
 
 /* The scratch that indexes one record, whatever its size. */
 size_t rs_least_scratch_bytes(const rs_layout *layout);

@@ -38,13 +38,24 @@ static bool strip_suffix(rs_bytes *name, const char *suffix)
     return true;
 }
 
-bool rs_path_has_suffix(const char *path, const char *suffix)
+static rs_bytes strip_codec_suffixes(const char *path)
 {
     static const char *const codecs[] = {"gz", "gzip", "bgz", "zst", "zstd", "lz4"};
     rs_bytes name = rs_bytes_of(path ? path : "");
     for (size_t i = 0; i < RS_COUNT_OF(codecs); i++) {
         strip_suffix(&name, codecs[i]);
     }
+    return name;
+}
+
+bool rs_path_names_codec(const char *path)
+{
+    return strip_codec_suffixes(path).size < strlen(path);
+}
+
+bool rs_path_has_suffix(const char *path, const char *suffix)
+{
+    rs_bytes name = strip_codec_suffixes(path);
     return strip_suffix(&name, suffix);
 }
 

@@ -71,6 +71,17 @@ int rs_bind_columns(rs_layout *layout, const rs_bytes *names, size_t count, void
     return 0;
 }
 
+bool rs_layout_lacks_all(const rs_layout *layout)
+{
+    size_t count = layout->plan ? layout->plan->inputs.count : 0;
+    for (size_t input = 0; input < count; input++) {
+        if (layout->slots[input] != RS_NO_SLOT) {
+            return false;
+        }
+    }
+    return count > 0;
+}
+
 rs_cells rs_no_cells(const rs_layout *layout, rs_bytes text, const rs_index_space *space)
 {
     return (rs_cells){.text = text,

@@ -43,7 +43,7 @@ static void conditions_choose_rows(void **state)
         {"\"first name\" contains '''Neil \"B'", "2\n"},
         {"\"first name\" contains nO", ""}, /* where two cells meet */
         {"\"first name\" contains e", "2\n"},
-        {"\"first name\"~''", "1\n2\n3\n"},
+        {"\"first name\" contains''", "1\n2\n3\n"},
         {"\"first name\" is null", "4\n"},
         {"paid = TRUE", "1\n4\n"},
         {"day >= 2024-01-31", "2\n3\n"},
@@ -78,7 +78,9 @@ static void wrong_conditions_are_explained(void **state)
                                               {"qt = 1", "the columns are \"id\", \"qty\""},
                                               {"qty = abc", "write a number"},
                                               {"qty = 1,000", "write a number"},
-                                              {"qty ~ 1", "--type qty=text"},
+                                              {"qty contains 1", "--type qty=text"},
+                                              {"qty ~ 1", "CONTAINS"},
+                                              {"\"first name\" = qty", "single quotes"},
                                               {"paid = 2", "true or false"},
                                               {"day > 01/02/2024", "2024-01-31"},
                                               {"day > 2024-01-31T00:00Z", "offset"}};
@@ -98,7 +100,8 @@ static void checking_lists_each_column_once(void **state)
     rs_schema mentioned = {0};
     rs_fault fault;
     assert_int_equal(
-        rs_filter_check("a.b>1 and \"c\"\"d\" ~ x and a.b<3", &mentioned, &region, &fault), 0);
+        rs_filter_check("a.b>1 and \"c\"\"d\" contains x and a.b<3", &mentioned, &region, &fault),
+        0);
     require(mentioned.count == 2);
     assert_string_equal(mentioned.fields[0].name.data, "a.b");
     assert_string_equal(mentioned.fields[1].name.data, "c\"d");

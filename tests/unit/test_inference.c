@@ -75,7 +75,7 @@ static void csv_numbers(void **state)
                                        {"1.5\n#N/A\n", "text", "--null '#N/A'"},
                                        {"1\noops\n2\noops\n", "text", "\"oops\""},
                                        {"1\nab\ncd\n", "text", NULL},
-                                       {"1\n\"NA\"\n", "text", NULL},
+                                       {"1\n\"NA\"\n", "text", "--null 'NA'"},
                                        {"NA\n", "text", NULL}};
     check(examples, RS_COUNT_OF(examples), &(sheet){.syntax.quoting = RS_QUOTING_CSV});
 }

@@ -185,7 +185,7 @@ static void csv_text_is_unquoted_and_checked(void **state)
         {"text", "\"\"\"\"\"\"", "\"\""},
         {"text", "3\"\" pipe", "3\"\" pipe"},
         {"text", "\xC3\xA9", "\xC3\xA9"},
-        {"text", "\xE9", "!use --encoding windows-1252 or --type c=binary"},
+        {"text", "\xE9", "!use --encoding windows-1252 if all files are that, or --type c=binary"},
         {"text", "\xA9\xC3", "!not UTF-8"},
         {"binary", "\"\xE9\"", "\xE9"},
         {"json", "\"{\"\"a\"\":\r[1, 2e3]}\"", "{\"a\": [1, 2e3]}"},
@@ -211,15 +211,15 @@ static void csv_options_change_the_reading(void **state)
 {
     (void)state;
     static const example examples[] = {
-        {"text", " a b ", "a b"},      {"text", " \" a\"\"\" ", " a\""},
-        {"text", "  ", "~"},           {"text", "a\\tb\\\\\\,", "a\tb\\,"},
-        {"text", "a\\  ", "a "},       {"text", "\\N", "~"},
-        {"text", "\"\\\"\"", "\""},    {"text", " NA", "~"},
-        {"text", "\"NA\"", "NA"},      {"text", "\x80\xE9", "\xE2\x82\xAC\xC3\xA9"},
-        {"binary", "\x80", "\x80"},    {"int64", "-999", "~"},
-        {"int64", "\"-999\"", "-999"}, {"int64", " \"7\" ", "7"},
-        {"int64", "\\N", "~"},         {"float64", "1.234,5", "1234.5"},
-        {"float64", "1\\,5", "1.5"},   {"date", "01/02/1970", "1"}};
+        {"text", " a b ", "a b"},    {"text", " \" a\"\"\" ", " a\""},
+        {"text", "  ", "~"},         {"text", "a\\tb\\\\\\,", "a\tb\\,"},
+        {"text", "a\\  ", "a "},     {"text", "\\N", "~"},
+        {"text", "\"\\\"\"", "\""},  {"text", " NA", "~"},
+        {"text", "\"NA\"", "NA"},    {"text", "\x80\xE9", "\xE2\x82\xAC\xC3\xA9"},
+        {"binary", "\x80", "\x80"},  {"int64", "-999", "~"},
+        {"int64", "\"-999\"", "~"},  {"int64", " \"7\" ", "7"},
+        {"int64", "\\N", "~"},       {"float64", "1.234,5", "1234.5"},
+        {"float64", "1\\,5", "1.5"}, {"date", "01/02/1970", "1"}};
     check(examples, RS_COUNT_OF(examples), RS_QUOTING_CSV, use_every_csv_option);
 }
 

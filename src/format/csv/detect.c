@@ -1,4 +1,6 @@
 /* Finding how a CSV file is written: its delimiter, where its table starts, and its header. */
+#include <stdio.h>
+
 #include "column/name_hash.h"
 #include "column/number.h"
 #include "core/text.h"
@@ -132,6 +134,17 @@ static size_t score(const rs_survey *survey)
     return rank * 101 + typed_percent;
 }
 
+/* Whether the place lies inside a sound record, which only its quotes can have made so long. */
+static bool is_inside_row(const rs_survey *survey, size_t place)
+{
+    for (const rs_csv_record *row = survey->rows; row < survey->rows + survey->row_count; row++) {
+        if (row->begin < place && place < row->end) {
+            return !row->culprit.trouble;
+        }
+    }
+    return false;
+}
+
 /* *best has the likeliest delimiter's survey. Among equals the rarer in text wins. */
 static void try_other_delimiters(rs_survey *best, const rs_dialect *start, const rs_window *window)
 {
@@ -147,6 +160,9 @@ static void try_other_delimiters(rs_survey *best, const rs_dialect *start, const
         dialect.syntax.delimiter = *delimiter;
         rs_survey_take(&other, best->options, &dialect, window);
         size_t other_score = score(&other);
+        if (other_score > 0 && is_inside_row(best, other.rows[other.first].begin)) {
+            continue;
+        }
         bool wins_tie = best->dialect.syntax.delimiter == ',' && other.width >= best->width;
         if (other_score > best_score || (other_score == best_score && other_score && wins_tie)) {
             *best = other;
@@ -195,11 +211,27 @@ static name_matches match_names(const rs_detect_request *request, const rs_surve
     return matches;
 }
 
+/* Whether the first row is 0, 1, 2 and so on, as above the unnamed columns of a data frame. */
+static bool counts_columns(const rs_survey *survey)
+{
+    size_t count = 0;
+    for (rs_cell_walk walk = rs_walk_row(survey, survey->first); rs_walk_next(&walk);) {
+        char expected[24];
+        snprintf(expected, sizeof expected, "%zu", count);
+        if (rs_is_word(rs_walk_value(&walk), expected)) {
+            count++;
+        } else if (count > 0 || walk.cell.size > 0) {
+            return false;
+        }
+    }
+    return count > 1;
+}
+
 static void notice_guess(const rs_survey *survey, rs_dialect *dialect)
 {
     if (dialect->has_header) {
         rs_add_notice(dialect, "the first row is taken as a header; use --no-header if it is data");
-    } else if (rs_survey_profile(survey, survey->first).texts > 0) {
+    } else if (rs_survey_profile(survey, survey->first).texts > 0 || counts_columns(survey)) {
         rs_add_notice(dialect, "the first row is taken as data; use --header if it has the names");
     }
 }

@@ -89,6 +89,23 @@ static void run_detect(const rs_flow *flow, rs_step *step)
         detect(flow, step, rs_chunk_text(stream->carry ? stream->carry : stream->current));
 }
 
+/* A stray file among the inputs, or the page of a download that failed, may parse well. */
+static void notice_oddities(rs_flow *flow, const rs_stream *stream)
+{
+    const rs_dialect *dialect = &stream->dialect;
+    if (stream->sniff == RS_SNIFF_PLAIN && rs_path_names_codec(stream->entry->name)) {
+        rs_flow_notice(flow, stream->entry, "not compressed, though its name says so");
+    }
+    if (flow->has_precedent && dialect->format != flow->precedent.format) {
+        rs_flow_notice(flow, stream->entry, "in another format than the first file");
+    } else if (flow->has_precedent &&
+               (dialect->syntax.delimiter == ';') != (flow->precedent.syntax.delimiter == ';')) {
+        rs_flow_notice(flow, NULL,
+                       "only some files have semicolons, but a column's numbers and dates are "
+                       "read alike in all; if their spellings differ, scan them apart");
+    }
+}
+
 static void accept_dialect(rs_flow *flow, rs_stream *stream)
 {
     const rs_dialect *dialect = &stream->dialect;
@@ -113,6 +130,7 @@ static void accept_dialect(rs_flow *flow, rs_stream *stream)
     if (dialect->notice[0] != '\0') {
         rs_flow_notice(flow, stream->entry, dialect->notice);
     }
+    notice_oddities(flow, stream);
     stream->committed_lines = dialect->lines_before_data;
     stream->phase = RS_SPLIT_BIND;
 }
@@ -207,6 +225,9 @@ static void finish_bind(rs_flow *flow, rs_step *step)
         return;
     }
     stream->layout = step->split.layout;
+    if (rs_layout_lacks_all(stream->layout)) {
+        rs_flow_notice(flow, stream->entry, "has none of the columns, so its rows are all null");
+    }
     stream->needs.layout_bytes = stream->layout_buffer->size;
     stream->needs.least_scratch_bytes = rs_least_scratch_bytes(stream->layout);
     stream->needs.least_output_bytes = rs_batch_least_bytes(flow, stream, 0);

@@ -206,6 +206,13 @@ static bool sniff(rs_flow *flow, rs_stream *stream, rs_block *block)
         submit(flow, block);
         return false;
     }
+    if (stream->entry->size == 0 && block->chunk.size == 0 && block->os_errno == 0 &&
+        rs_path_names_codec(stream->entry->name)) {
+        stream->sniff = RS_SNIFF_REFUSED;
+        rs_fail_at(&fault, RINGSCAN_BAD_INPUT, 0,
+                   "the file is empty, which no compressed file is, so it was truncated; copy it "
+                   "again, or remove it");
+    }
     if (stream->sniff == RS_SNIFF_REFUSED) {
         rs_stream_fail_input(stream, &fault, RS_RANK_OF_READER);
         block->chunk.size = 0;

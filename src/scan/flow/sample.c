@@ -129,7 +129,7 @@ void rs_sample_settle_encoding(const rs_flow *flow, rs_dialect *dialect)
 {
     if (dialect->is_encoding_open && suggests_cp1252(&flow->sample)) {
         dialect->encoding = RS_ENCODING_CP1252;
-        dialect->syntax.is_cp1252 = true;
+        dialect->syntax.is_cp1252 = dialect->syntax.is_encoding_guessed = true;
     }
 }
 
