@@ -4,6 +4,7 @@
 #include "simd/vector.h"
 
 #define SHORT_BYTES ((size_t)32)
+#define MOST_BLOCKS_TO_MEND 64
 
 RS_ALWAYS_INLINE uint8_t *copy_plain(uint8_t *out, rs_bytes text)
 {
@@ -28,14 +29,28 @@ RS_ALWAYS_INLINE size_t copy_until(uint8_t *out, rs_bytes text, uint8_t byte)
 }
 
 /*
- * Copies a block, and then again what follows each byte that is dropped. Quotes come in pairs
- * around words, so two rounds always run, idly if need be, which spares most branches.
+ * A block that was copied with its doubled quotes still in it. Which blocks have any is chance,
+ * so they are listed without a branch, and mended afterwards.
  */
-RS_ALWAYS_INLINE size_t copy_dropping(uint8_t *out, const uint8_t *block, uint64_t drops)
+typedef struct quoted_block {
+    const uint8_t *text;
+    uint8_t *out;
+    uint8_t *out_end; /* later text starts here */
+    uint64_t quotes;
+    uint64_t quotes_before; /* in its cell */
+} quoted_block;
+
+/*
+ * Copies again what follows the second quote of each pair. Pairs come in twos around words, so
+ * two rounds always run, idly if need be, which spares most branches.
+ */
+RS_ALWAYS_INLINE void mend(quoted_block block)
 {
+    uint8_t later_text[RS_BLOCK_BYTES];
+    rs_block_copy(later_text, block.out_end);
+    uint64_t drops = block.quotes & (rs_prefix_xor(block.quotes) ^ ((block.quotes_before & 1) - 1));
     size_t dropped = 0;
     size_t from = 0;
-    rs_block_copy(out, block);
     do {
 #pragma GCC unroll 2
         for (int round = 0; round < 2; round++) {
@@ -43,28 +58,42 @@ RS_ALWAYS_INLINE size_t copy_dropping(uint8_t *out, const uint8_t *block, uint64
             from = rs_max(from, (rs_lowest_bit(drops) + 1) & (0 - has_drop));
             dropped += has_drop;
             drops &= drops - 1;
-            rs_block_copy(out + from - dropped, block + from);
+            rs_block_copy(block.out + from - dropped, block.text + from);
         }
     } while (RS_UNLIKELY(drops));
-    return dropped;
+    rs_block_copy(block.out_end, later_text);
 }
 
-RS_ALWAYS_INLINE uint8_t *copy_undoubled(uint8_t *out, rs_bytes text, uint8_t quote)
+static __attribute__((noinline)) void mend_all(const quoted_block *blocks, const quoted_block *end)
 {
-    uint64_t carry = 0;
-    size_t dropped = 0;
-    for (size_t at = 0; at < text.size; at += RS_BLOCK_BYTES) {
-        uint64_t quotes =
-            rs_block_equal(rs_block_load(text.data + at), quote) & rs_first_bits(text.size - at);
-        if (!quotes) {
-            rs_block_copy(out + at - dropped, text.data + at);
-            continue;
-        }
-        uint64_t after_odd = rs_prefix_xor(quotes) ^ carry;
-        carry = rs_spread_last_bit(after_odd);
-        dropped += copy_dropping(out + at - dropped, text.data + at, quotes & after_odd);
+    for (; blocks < end; blocks++) {
+        mend(*blocks);
     }
-    return out + text.size - dropped;
+}
+
+/* Lists blocks from *listed on, in the array at blocks. The caller mends those that remain. */
+RS_ALWAYS_INLINE uint8_t *copy_undoubled(uint8_t *out, rs_bytes text, uint8_t quote,
+                                         quoted_block *blocks, quoted_block **listed)
+{
+    size_t quote_count = 0;
+    uint8_t *block_out = out;
+    for (size_t at = 0; at < text.size; at += RS_BLOCK_BYTES) {
+        size_t size = rs_min(text.size - at, RS_BLOCK_BYTES);
+        uint64_t quotes =
+            rs_block_equal(rs_block_load(text.data + at), quote) & rs_first_bits(size);
+        rs_block_copy(block_out, text.data + at);
+        size_t quotes_before = quote_count;
+        quote_count += rs_count_bits(quotes);
+        uint8_t *out_end = out + at + size - quote_count / 2;
+        **listed = (quoted_block){text.data + at, block_out, out_end, quotes, quotes_before};
+        *listed += quotes != 0;
+        block_out = out_end;
+        if (RS_UNLIKELY(*listed == blocks + MOST_BLOCKS_TO_MEND)) {
+            mend_all(blocks, *listed);
+            *listed = blocks;
+        }
+    }
+    return block_out;
 }
 
 RS_ALWAYS_INLINE uint8_t *copy_unescaped(uint8_t *out, rs_bytes text)
@@ -85,6 +114,8 @@ RS_ALWAYS_INLINE bool copy_cells(const rs_tile *tile, rs_copying copying, uint8_
     uint8_t *out = sink.data + sink.offsets[0];
     uint64_t present = 0;
     bool has_other = false;
+    quoted_block blocks[MOST_BLOCKS_TO_MEND];
+    quoted_block *listed = blocks;
     for (size_t i = 0; i < count; i++) {
         rs_bytes cell = rs_span_bytes(text, tile->spans[i]);
         bool is_present = (cell.size > 0) & (copying < RS_COPY_JSON || cell.data[0] != 'n');
@@ -97,7 +128,7 @@ RS_ALWAYS_INLINE bool copy_cells(const rs_tile *tile, rs_copying copying, uint8_
             cell = (rs_bytes){cell.data + is_quoted, cell.size - 2 * is_quoted};
         }
         if (copying == RS_COPY_CSV_DOUBLED && is_quoted) {
-            out = copy_undoubled(out, cell, quote);
+            out = copy_undoubled(out, cell, quote, blocks, &listed);
         } else if (copying == RS_COPY_JSON_ESCAPED) {
             out = copy_unescaped(out, cell);
         } else {
@@ -105,6 +136,9 @@ RS_ALWAYS_INLINE bool copy_cells(const rs_tile *tile, rs_copying copying, uint8_
         }
         sink.offsets[i + 1] = (int32_t)(out - sink.data);
         present |= (uint64_t)is_present << i;
+    }
+    if (listed > blocks) {
+        mend_all(blocks, listed);
     }
     *valid = present;
     return !has_other;

@@ -93,6 +93,11 @@ RS_ALWAYS_INLINE rs_lane rs_lane_subtract_to_zero(rs_lane lane, uint8_t amount)
     return (rs_lane)_mm256_subs_epu8((__m256i)lane, _mm256_set1_epi8((char)amount));
 }
 
+RS_ALWAYS_INLINE bool rs_lane_is_ascii(rs_lane lane)
+{
+    return _mm256_movemask_epi8((__m256i)lane) == 0;
+}
+
 RS_ALWAYS_INLINE bool rs_lane_is_zero(rs_lane lane)
 {
     return _mm256_testz_si256((__m256i)lane, (__m256i)lane);

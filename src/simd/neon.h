@@ -66,6 +66,11 @@ RS_ALWAYS_INLINE rs_lane rs_lane_subtract_to_zero(rs_lane lane, uint8_t amount)
     return vqsubq_u8(lane, vdupq_n_u8(amount));
 }
 
+RS_ALWAYS_INLINE bool rs_lane_is_ascii(rs_lane lane)
+{
+    return vmaxvq_u8(lane) < 0x80;
+}
+
 RS_ALWAYS_INLINE bool rs_lane_is_zero(rs_lane lane)
 {
     return vmaxvq_u8(lane) == 0;

@@ -45,8 +45,7 @@ static const uint8_t by_second_high[16] = {
 #define LOOK_BEHIND ((size_t)3)
 #define SKIP_BYTES (4 * RS_BLOCK_BYTES)
 
-/* Past text that is not ASCII, so much is checked outright: that beats the missed branches. */
-#define EAGER_BYTES (16 * RS_BLOCK_BYTES)
+#define STRIP_BLOCKS ((size_t)128)
 
 RS_ALWAYS_INLINE rs_lane load_lane(const uint8_t *data)
 {
@@ -73,15 +72,32 @@ RS_ALWAYS_INLINE rs_lane find_errors(const uint8_t *block)
     return errors;
 }
 
-/* Whether SKIP_BYTES, and the LOOK_BEHIND bytes before them, are ASCII. */
-RS_ALWAYS_INLINE bool can_skip(const uint8_t *data)
+/* Whether so many bytes, and the LOOK_BEHIND before them, are ASCII. */
+RS_ALWAYS_INLINE bool is_ascii(const uint8_t *data, size_t size)
 {
     rs_lane all = load_lane(data - LOOK_BEHIND);
 #pragma GCC unroll 16
-    for (size_t i = 0; i < SKIP_BYTES; i += sizeof(rs_lane)) {
+    for (size_t i = 0; i < size; i += sizeof(rs_lane)) {
         all |= load_lane(data + i);
     }
-    return rs_lane_is_zero(all & 0x80);
+    return rs_lane_is_ascii(all);
+}
+
+/* In most texts, which blocks are ASCII is chance. Listing the others takes no branch. */
+RS_ALWAYS_INLINE rs_lane find_errors_in_strip(const uint8_t *strip, size_t block_count)
+{
+    const uint8_t *listed[STRIP_BLOCKS];
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < block_count; i++) {
+        listed[count] = strip + i * RS_BLOCK_BYTES;
+        count += !is_ascii(strip + i * RS_BLOCK_BYTES, RS_BLOCK_BYTES);
+    }
+    rs_lane errors = {0};
+    for (size_t i = 0; i < count; i++) {
+        errors |= find_errors(listed[i]);
+    }
+    return errors;
 }
 
 /* The block at offset, with zeros in the place of whatever lies outside the text. */
@@ -102,13 +118,12 @@ bool RS_KERNEL(rs_utf8_check)(rs_bytes text)
     rs_lane errors = find_errors_at_edge(text, 0);
     size_t offset = RS_BLOCK_BYTES;
     while (offset + RS_BLOCK_BYTES <= text.size) {
-        while (offset + SKIP_BYTES <= text.size && can_skip(text.data + offset)) {
+        while (offset + SKIP_BYTES <= text.size && is_ascii(text.data + offset, SKIP_BYTES)) {
             offset += SKIP_BYTES;
         }
-        size_t end = rs_min(offset + EAGER_BYTES, text.size);
-        for (; offset + RS_BLOCK_BYTES <= end; offset += RS_BLOCK_BYTES) {
-            errors |= find_errors(text.data + offset);
-        }
+        size_t block_count = rs_min((text.size - offset) / RS_BLOCK_BYTES, STRIP_BLOCKS);
+        errors |= find_errors_in_strip(text.data + offset, block_count);
+        offset += block_count * RS_BLOCK_BYTES;
     }
     if (offset <= text.size) {
         errors |= find_errors_at_edge(text, offset);

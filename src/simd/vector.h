@@ -16,6 +16,7 @@
  *
  *   rs_lane rs_lane_lookup(const uint8_t table[16], rs_lane nibbles)
  *   rs_lane rs_lane_subtract_to_zero(rs_lane, uint8_t amount)
+ *   bool    rs_lane_is_ascii(rs_lane)
  *   bool    rs_lane_is_zero(rs_lane)
  */
 #ifndef RS_SIMD_VECTOR_H
