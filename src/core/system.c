@@ -1,14 +1,17 @@
 #include "core/system.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #define NS_PER_SECOND 1000000000
 #define LONGEST_UNPREEMPTED_NS 15000
+#define SHORTEST_SLICE_NS 100000
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -62,6 +65,25 @@ int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), v
         return fault->status;
     }
     return 0;
+}
+
+void rs_thread_prefer_promptness(void)
+{
+    /* The kernel's sched_attr, whose header clashes with the C library's. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline_ns, period_ns;
+    } attributes = {0};
+    /* The seccomp filters of hardened services answer this call by killing the process. */
+    if (prctl(PR_GET_SECCOMP) == 0 &&
+        syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0 &&
+        attributes.policy == SCHED_OTHER) {
+        attributes.slice_ns = SHORTEST_SLICE_NS;
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
+    }
 }
 
 void rs_brief_lock_init(pthread_mutex_t *lock)

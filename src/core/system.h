@@ -28,6 +28,12 @@ int64_t rs_cpu_meter_lap(rs_cpu_meter *meter);
 int rs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
                     rs_fault *fault);
 
+/*
+ * For a thread that works briefly and keeps others busy: once woken, it should not wait for a
+ * worker's time slice to end. It gets no larger share of the processor. Works from Linux 6.12.
+ */
+void rs_thread_prefer_promptness(void);
+
 /* For a lock that is held briefly: a waiter spins a little before it sleeps. */
 void rs_brief_lock_init(pthread_mutex_t *lock);
 

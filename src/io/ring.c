@@ -255,6 +255,7 @@ static void *run(void *argument)
     if (os_errno != 0) {
         return NULL;
     }
+    rs_thread_prefer_promptness();
     while (serve_clients(ring)) {
         if (!ring->is_bell_watched) {
             /* A poll, unlike a read, gives the kernel no memory that the shutdown must outlast. */
