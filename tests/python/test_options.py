@@ -57,9 +57,11 @@ def test_rejects_and_notices(write, late_misfit, tmp_path):
         assert len(pa.table(scan)) == 50000
     assert scan.stats.rejected == 1
     assert "abc" in (tmp_path / "bad.jsonl").read_text()
-    with ringscan.scan(write("day\n01/02/2024\n")) as scan:
-        pass
-    assert any("date-order" in notice for notice in scan.notices)
+    with pytest.warns(ringscan.GuessWarning, match="date-order") as warned:
+        with ringscan.scan(write("day\n01/02/2024\n")) as scan:
+            pass
+    assert [str(warning.message) for warning in warned] == scan.notices
+    assert warned[0].filename == __file__
 
 
 @pytest.mark.parametrize(

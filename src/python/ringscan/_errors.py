@@ -33,6 +33,12 @@ class Error(Exception):
         return make_error, (builtin, str(self), getattr(self, "errno", None), vars(self))
 
 
+class GuessWarning(UserWarning):
+    """A notice about a guess that may be wrong, such as a header or a decimal mark."""
+
+    __module__ = "ringscan"
+
+
 _classes: dict[type[Exception], type[Error]] = {}
 
 

@@ -4,11 +4,12 @@ import ctypes
 import importlib
 import sys
 import types
+import warnings
 from collections.abc import Iterator
 from typing import Any, NoReturn, Self
 
 from . import _capsules
-from ._errors import Error, make_error
+from ._errors import Error, GuessWarning, make_error
 from ._handle import Handle
 from ._library import ArrowArray
 from ._options import Paths, encode_paths
@@ -45,6 +46,13 @@ class Scan:
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
+        self._warned_count = 0
+
+    def _warn(self) -> None:
+        """Gives each notice once, in the name of whoever called the caller."""
+        for notice in self.notices[self._warned_count :]:
+            self._warned_count += 1
+            warnings.warn(notice, GuessWarning, stacklevel=3)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Exports the rows. Types are chosen by the scan's options, not by the request."""
@@ -93,6 +101,7 @@ class Scan:
         """Cancels the scan and frees it. Batches that were delivered stay valid."""
         self._handle.close()
         watcher.sweep()
+        self._warn()
 
     def __enter__(self) -> Self:
         return self
@@ -118,6 +127,7 @@ class _Batches:
 
     def __next__(self) -> Any:
         if not self._taken.release and not self._owner._handle.next(self._taken):
+            self._owner._warn()
             raise StopIteration
         return self._import(ctypes.addressof(self._taken), self._schema)
 
@@ -140,7 +150,9 @@ def scan(paths: Paths, **options: Any) -> Scan:
     try:
         watcher.add(handle, made)
         handle.await_start()
+        made._warn()
     except BaseException:
-        made.close()
+        handle.close()
+        watcher.sweep()
         raise
     return made

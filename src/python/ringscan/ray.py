@@ -139,8 +139,6 @@ def _plan(paths: list[bytes], options: dict[str, Any]) -> tuple[_Job, int]:
             raise ValueError("Ray's tasks cannot share a pipe; give files")
         description = whole._handle.describe()
         stats, schema = whole.stats, whole.schema
-        for notice in whole.notices:
-            _logger.warning("%s", notice)
     settled = {"schema": description, "memory": stats.budget_bytes}
     job = _Job(
         paths, options | settled, schema, stats.files, stats.bytes_total, stats.budget_bytes // 4
