@@ -82,8 +82,21 @@ static unsigned weigh_moment(rs_bytes text, rs_evidence *value)
             value->saw |= RS_SAW_BEYOND_NANO_RANGE;
         }
     }
-    return (rs_moment_is_ambiguous(&moment) ? RS_SIGN_OPEN_ORDER : 0U) |
-           (moment.is_date[0] != moment.is_date[1] ? RS_SIGN_SURE_ORDER : 0U);
+    if (moment.is_date[0] == moment.is_date[1] && !rs_moment_is_ambiguous(&moment)) {
+        return 0;
+    }
+    bool is_dotted = memchr(text.data, '.', sizeof "31." - 1);
+    if (moment.is_date[0] == moment.is_date[1]) {
+        return is_dotted ? RS_SIGN_OPEN_DOTTED : RS_SIGN_OPEN_ORDER;
+    }
+    return is_dotted ? RS_SIGN_SURE_DOTTED : RS_SIGN_SURE_ORDER;
+}
+
+static size_t locale_of(const rs_syntax *syntax)
+{
+    return syntax->delimiter == ','   ? RS_LOCALE_COMMA
+           : syntax->delimiter == ';' ? RS_LOCALE_SEMICOLON
+                                      : RS_LOCALE_OTHER;
 }
 
 /* The evidence of one value that is not null. */
@@ -102,7 +115,7 @@ static rs_evidence weigh(const rs_token *token, const rs_syntax *syntax)
     if (!value.fits && (is_untyped || token->kind == RS_TOKEN_STRING)) {
         signs = weigh_moment(token->text, &value);
     }
-    value.signs[syntax->delimiter == ';' ? RS_LOCALE_SEMICOLON : RS_LOCALE_USUAL] = (uint8_t)signs;
+    value.signs[locale_of(syntax)] = (uint8_t)signs;
     return value;
 }
 

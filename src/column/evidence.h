@@ -47,20 +47,22 @@ enum {
 };
 
 /*
- * Signs of how numbers and dates are spelled. Files with semicolons come from other locales than
- * the rest, so a value in one kind of file settles no doubt in the other.
+ * Signs of how numbers and dates are spelled. Files with different delimiters may come from
+ * different locales, so a value in one kind of file settles no doubt in another.
  */
-enum { RS_LOCALE_USUAL, RS_LOCALE_SEMICOLON, RS_LOCALE_COUNT };
+enum { RS_LOCALE_COMMA, RS_LOCALE_SEMICOLON, RS_LOCALE_OTHER, RS_LOCALE_COUNT };
 enum {
     RS_SIGN_OPEN_POINT = 1 << 0, /* 1.234 */
     RS_SIGN_OPEN_COMMA = 1 << 1, /* 1,234 */
     RS_SIGN_SURE_MARK = 1 << 2,
     RS_SIGN_OPEN_ORDER = 1 << 3, /* 01/02/2024 */
-    RS_SIGN_SURE_ORDER = 1 << 4
+    RS_SIGN_SURE_ORDER = 1 << 4,
+    RS_SIGN_OPEN_DOTTED = 1 << 5, /* 01.02.2024 */
+    RS_SIGN_SURE_DOTTED = 1 << 6
 };
 
 struct rs_evidence {
-    uint16_t fits;
+    uint8_t fits;
     uint8_t signs[RS_LOCALE_COUNT];
     uint32_t saw;
     char null_word[8]; /* the least of the words such as NA, or empty */

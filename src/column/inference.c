@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "column/evidence.h"
+#include "column/reading.h"
 #include "core/text.h"
 
 struct rs_inference {
@@ -83,107 +83,13 @@ int rs_inference_merge(rs_inference *inference, const rs_tally *tally, rs_fault 
     return 0;
 }
 
-/* What the typed values of a column agree on. A type of text may still have a spelling. */
-typedef struct reading {
-    rs_type type;
-    const char *doubt; /* what keeps the column text, with the cure; or NULL */
-} reading;
-
-static bool is_left_open(const rs_evidence *evidence, size_t locale, unsigned open, unsigned sure)
-{
-    return (evidence->signs[locale] & open) && !(evidence->signs[locale] & sure);
-}
-
-static bool is_mark_in_doubt(const rs_evidence *evidence, char given_mark)
-{
-    const unsigned either = RS_SIGN_OPEN_POINT | RS_SIGN_OPEN_COMMA;
-    /* Without semicolons, 1.234 has a decimal point unless something speaks against that. */
-    unsigned usual = evidence->fits & RS_FITS_POINT ? RS_SIGN_OPEN_COMMA : either;
-    return !given_mark && (evidence->fits & RS_FITS_NUMBER) &&
-           (is_left_open(evidence, RS_LOCALE_USUAL, usual, RS_SIGN_SURE_MARK) ||
-            is_left_open(evidence, RS_LOCALE_SEMICOLON, either, RS_SIGN_SURE_MARK));
-}
-
-static bool is_order_in_doubt(const rs_evidence *evidence)
-{
-    return is_left_open(evidence, RS_LOCALE_USUAL, RS_SIGN_OPEN_ORDER, RS_SIGN_SURE_ORDER) ||
-           is_left_open(evidence, RS_LOCALE_SEMICOLON, RS_SIGN_OPEN_ORDER, RS_SIGN_SURE_ORDER);
-}
-
-static reading read_as_number(const rs_evidence *evidence, char given_mark)
-{
-    uint32_t saw = evidence->saw;
-    bool has_comma = given_mark ? given_mark == ',' : !(evidence->fits & RS_FITS_POINT);
-    if (!(evidence->fits & (has_comma ? RS_FITS_COMMA : RS_FITS_POINT))) {
-        return (reading){.doubt = "its numbers have another decimal mark than --decimal names"};
-    }
-    if (is_mark_in_doubt(evidence, given_mark)) {
-        return (reading){.doubt = "the mark in its numbers may stand before decimals or thousands; "
-                                  "use --decimal point or --decimal comma"};
-    }
-    bool has_fraction = saw & (has_comma ? RS_SAW_COMMA_FRACTION : RS_SAW_POINT_FRACTION);
-    rs_type type = {.has_thousands = saw & (has_comma ? RS_SAW_COMMA_GROUPS : RS_SAW_POINT_GROUPS)};
-    if (has_comma || type.has_thousands) {
-        type.decimal_mark = has_comma ? ',' : '.';
-    }
-    uint32_t obstacles =
-        RS_SAW_NO_NUMBER_TYPE | (has_fraction ? RS_SAW_WIDE_INTEGER : RS_SAW_SPACED_GROUPS);
-    if ((saw & RS_SAW_QUANTITY) && !(saw & obstacles)) {
-        type.kind = has_fraction ? RS_KIND_FLOAT64 : RS_KIND_INT64;
-    }
-    return (reading){.type = type};
-}
-
-static reading read_as_moment(const rs_evidence *evidence, rs_date_order given_order)
-{
-    uint32_t saw = evidence->saw;
-    rs_type type = {.date_order = given_order};
-    if (evidence->fits != RS_FITS_MOMENT) {
-        type.date_order =
-            evidence->fits == RS_FITS_DAY_FIRST ? RS_ORDER_DAY_FIRST : RS_ORDER_MONTH_FIRST;
-    }
-    if (given_order != RS_ORDER_UNSET && given_order != type.date_order) {
-        return (reading){.doubt = "its dates have another order than --date-order names"};
-    }
-    if (given_order == RS_ORDER_UNSET && is_order_in_doubt(evidence)) {
-        return (reading){.doubt = "its dates may start with the day or the month; "
-                                  "use --date-order dmy or --date-order mdy"};
-    }
-    if ((saw & RS_SAW_OFFSET) && (saw & RS_SAW_NO_OFFSET)) {
-        return (reading){type, "only some of its times have an offset; to take the others as UTC, "
-                               "give it the type timestamp(us,utc) with --type"};
-    }
-    if (!(saw & RS_SAW_TIME)) {
-        type.kind = RS_KIND_DATE;
-    } else if (!(saw & RS_SAW_BEYOND_NANO_RANGE) || !(saw & RS_SAW_NANO_VALUE)) {
-        type.kind = RS_KIND_TIMESTAMP;
-        type.scale = (saw & RS_SAW_NANO_DIGITS) && !(saw & RS_SAW_BEYOND_NANO_RANGE) ? 9 : 6;
-        type.is_utc = saw & RS_SAW_OFFSET;
-    }
-    return (reading){.type = type};
-}
-
-static reading read_evidence(const rs_evidence *evidence, const rs_column_options *options)
-{
-    if (evidence->fits == 0 || evidence->fits == RS_FITS_ANY) {
-        return (reading){.type.kind = RS_KIND_TEXT};
-    }
-    if (evidence->fits & RS_FITS_NUMBER) {
-        return read_as_number(evidence, options->decimal_mark);
-    }
-    if (evidence->fits & RS_FITS_MOMENT) {
-        return read_as_moment(evidence, options->date_order);
-    }
-    return (reading){.type.kind = RS_KIND_BOOL};
-}
-
 typedef struct listener {
     rs_notify *notify;
     void *context;
 } listener;
 
 static void explain_text(const listener *user, rs_bytes name, const rs_evidence *evidence,
-                         const reading *found)
+                         const rs_reading *found)
 {
     if (!user->notify || (!found->doubt && found->type.kind == RS_KIND_TEXT)) {
         return;
@@ -233,7 +139,7 @@ static rs_type infer_type(const rs_column_options *options, const rs_evidence *e
     if ((saw & RS_SAW_JSON_NESTED) || (scalars & (scalars - 1))) {
         return (rs_type){.kind = RS_KIND_JSON, .is_strict = true};
     }
-    reading found = read_evidence(evidence, options);
+    rs_reading found = rs_read_evidence(evidence, options);
     if (found.type.kind != RS_KIND_TEXT && !evidence->null_word[0] && !evidence->stray[0]) {
         found.type.is_strict = true;
         return found.type;
@@ -258,17 +164,29 @@ static rs_type respell(rs_type type, const rs_type *spelling)
     return type;
 }
 
+/* An option says more than a schema, which may have been made from other files. */
+static void overrule_spelling(rs_type *type, const rs_column_options *options)
+{
+    if (type->decimal_mark && options->decimal_mark) {
+        type->decimal_mark = options->decimal_mark;
+    }
+    if (type->date_order != RS_ORDER_UNSET && options->date_order != RS_ORDER_UNSET) {
+        type->date_order = options->date_order;
+    }
+}
+
 static rs_field conclude_field(const rs_inference *inference, size_t index, const listener *user)
 {
     const rs_column_options *options = inference->options;
     rs_field field = (options->given ? options->given : &inference->columns)->fields[index];
     size_t override = rs_schema_find(&options->overrides, field.name);
     if (override != RS_NOT_FOUND) {
-        rs_type spelling =
-            options->given ? field.type : read_evidence(&inference->evidence[index], options).type;
+        rs_type spelling = options->given
+                               ? field.type
+                               : rs_read_evidence(&inference->evidence[index], options).type;
         field.type = respell(options->overrides.fields[override].type, &spelling);
         if (!options->given && field.type.kind > RS_KIND_BOOL && field.type.kind < RS_KIND_DATE &&
-            is_mark_in_doubt(&inference->evidence[index], options->decimal_mark)) {
+            rs_is_mark_in_doubt(&inference->evidence[index], options->decimal_mark)) {
             explain_mark(user, field.name);
         }
     } else if (!options->given) {
@@ -278,7 +196,54 @@ static rs_field conclude_field(const rs_inference *inference, size_t index, cons
     } else if (options->all_text && field.type.kind != RS_KIND_BINARY) {
         field.type = (rs_type){.kind = RS_KIND_TEXT};
     }
+    overrule_spelling(&field.type, options);
     return field;
+}
+
+static bool lies_in_json(const rs_schema *columns, rs_bytes path)
+{
+    for (size_t size = 0; size < path.size; size++) {
+        size_t outer = path.data[size] == '.' ? rs_schema_find(columns, (rs_bytes){path.data, size})
+                                              : RS_NOT_FOUND;
+        if (outer != RS_NOT_FOUND && columns->fields[outer].type.kind == RS_KIND_JSON) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A given schema need not list the nested values that options pick. Nothing infers their types. */
+static int add_picks(const rs_column_options *options, rs_schema *schema, rs_region *region,
+                     rs_fault *fault)
+{
+    for (size_t i = 0; i < options->mentioned.count; i++) {
+        rs_bytes name = options->mentioned.fields[i].name;
+        if (rs_schema_find(schema, name) != RS_NOT_FOUND || !lies_in_json(options->given, name)) {
+            continue;
+        }
+        size_t override = rs_schema_find(&options->overrides, name);
+        rs_type type = {.kind = options->all_text ? RS_KIND_TEXT : RS_KIND_JSON};
+        if (override != RS_NOT_FOUND) {
+            type = options->overrides.fields[override].type;
+        }
+        if (rs_schema_add(schema, region, name, type, fault) != 0) {
+            return fault->status;
+        }
+        schema->fields[schema->count - 1].is_derived = true;
+    }
+    return 0;
+}
+
+static int check_overrides(const rs_column_options *options, const rs_schema *schema,
+                           rs_fault *fault)
+{
+    for (size_t i = 0; schema->count > 0 && i < options->overrides.count; i++) {
+        rs_bytes name = options->overrides.fields[i].name;
+        if (rs_schema_find(schema, name) == RS_NOT_FOUND) {
+            return rs_schema_fail_unknown(schema, options->given, "--type", name, fault);
+        }
+    }
+    return 0;
 }
 
 int rs_inference_conclude(const rs_inference *inference, rs_schema *schema, rs_region *region,
@@ -286,12 +251,6 @@ int rs_inference_conclude(const rs_inference *inference, rs_schema *schema, rs_r
 {
     const rs_column_options *options = inference->options;
     const rs_schema *columns = options->given ? options->given : &inference->columns;
-    for (size_t i = 0; columns->count > 0 && i < options->overrides.count; i++) {
-        rs_bytes name = options->overrides.fields[i].name;
-        if (rs_schema_find(columns, name) == RS_NOT_FOUND) {
-            return rs_schema_fail_unknown(columns, "--type", name, fault);
-        }
-    }
     if (!rs_schema_reserve(schema, region, columns->count)) {
         return rs_schema_fail_memory(fault);
     }
@@ -306,5 +265,6 @@ int rs_inference_conclude(const rs_inference *inference, rs_schema *schema, rs_r
         }
         rs_schema_append(schema, &field);
     }
-    return 0;
+    int status = options->given ? add_picks(options, schema, region, fault) : 0;
+    return status != 0 ? status : check_overrides(options, schema, fault);
 }

@@ -17,8 +17,9 @@ typedef struct wording {
 
 static const wording wordings[] = {
     [RS_MISFIT_SPELLING] = {"is not", "", "text", true},
-    [RS_MISFIT_RANGE] = {"is out of range for", "", "text", true},
-    [RS_MISFIT_PRECISION] = {"has too many digits after the point for", "", "text", true},
+    [RS_MISFIT_RANGE] = {"is out of range for", "a wider type or ", "text", true},
+    [RS_MISFIT_PRECISION] = {"has too many digits after the point for", "a finer type or ", "text",
+                             true},
     [RS_MISFIT_CODE] = {"would lose its leading zero or plus as", "", "text", true},
     [RS_MISFIT_WIDE_INTEGER] = {"is too large an integer for", "", "text", true},
     [RS_MISFIT_FRACTION] = {"is not", "", "float64", true},

@@ -43,7 +43,8 @@ static int find_source(const planner *work, const char *option, rs_bytes name, r
                 return status;
             }
         } else if (known == RS_NOT_FOUND) {
-            return rs_schema_fail_unknown(plan->known, option, name, work->fault);
+            return rs_schema_fail_unknown(plan->known, plan->options->given, option, name,
+                                          work->fault);
         } else if (rs_schema_reserve(&plan->inputs, work->region, input + 1)) {
             rs_schema_append(&plan->inputs, &plan->known->fields[known]);
         } else {
@@ -51,6 +52,9 @@ static int find_source(const planner *work, const char *option, rs_bytes name, r
         }
     }
     const rs_field *field = &plan->inputs.fields[input];
+    plan->assumes_point |= field->type.kind > RS_KIND_BOOL && field->type.kind < RS_KIND_DATE &&
+                           !field->type.is_strict && !field->type.decimal_mark &&
+                           !plan->options->decimal_mark;
     *source = (rs_source){
         .name = field->name, .type = with_spelling(field->type, plan->options), .input = input};
     return 0;

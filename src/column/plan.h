@@ -10,6 +10,7 @@ typedef struct rs_plan {
     rs_schema inputs;       /* those that are delivered or filtered on: what a format must find */
     rs_schema outputs;      /* what a batch has, provenance included */
     bool ignores_unknown;   /* with --columns, a column that is not known is no fault */
+    bool assumes_point;     /* a number's type is given, and nothing names its decimal mark */
     const struct rs_recipe *recipe; /* the builder's own */
 } rs_plan;
 

@@ -86,8 +86,8 @@ int rs_schema_add(rs_schema *schema, rs_region *region, rs_bytes name, rs_type t
     return 0;
 }
 
-int rs_schema_fail_unknown(const rs_schema *schema, const char *option, rs_bytes name,
-                           rs_fault *fault)
+int rs_schema_fail_unknown(const rs_schema *schema, bool is_given, const char *option,
+                           rs_bytes name, rs_fault *fault)
 {
     char known[300] = "";
     char shown[64];
@@ -101,9 +101,10 @@ int rs_schema_fail_unknown(const rs_schema *schema, const char *option, rs_bytes
         snprintf(known + used, sizeof known - used, " and %zu more", schema->count - listed);
     }
     return rs_fail(fault, RINGSCAN_BAD_USAGE,
-                   "%s names \"%s\", but there is no such column; the columns are %s. If it first "
-                   "comes after the sample, use --infer all",
-                   option, rs_printable(shown, sizeof shown, name), known);
+                   "%s names \"%s\", but there is no such column; the columns are %s. %s", option,
+                   rs_printable(shown, sizeof shown, name), known,
+                   is_given ? "If the input has it, add it to the schema"
+                            : "If it first comes after the sample, use --infer all");
 }
 
 int rs_schema_fail_memory(rs_fault *fault)

@@ -100,8 +100,8 @@ bool rs_schema_reserve(rs_schema *schema, rs_region *region, size_t count);
 void rs_schema_append(rs_schema *schema, const rs_field *field);
 
 /* Fails with a message that the option names an unknown column, and lists some known ones. */
-int rs_schema_fail_unknown(const rs_schema *schema, const char *option, rs_bytes name,
-                           rs_fault *fault);
+int rs_schema_fail_unknown(const rs_schema *schema, bool is_given, const char *option,
+                           rs_bytes name, rs_fault *fault);
 
 /* Fails with RINGSCAN_NO_MEMORY, for a region that has no room for what describes columns. */
 int rs_schema_fail_memory(rs_fault *fault);

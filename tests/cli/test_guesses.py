@@ -28,6 +28,32 @@ def test_a_file_from_another_locale_settles_no_doubt(semicolons, commas, cure):
     assert cure in notices and "only some files have semicolons" in notices
 
 
+@pytest.mark.parametrize(
+    ("delimiter", "sure", "doubtful"),
+    [("\t", "1,5", "1.234"), (",", "1,5", "1.234"), (",", "13.02.2024", "1/2/2024")],
+)
+def test_another_spelling_settles_no_doubt_between_commas(delimiter, sure, doubtful):
+    write(Path("in/a.csv"), f'id{delimiter}v\n1{delimiter}"{sure}"\n')
+    write(Path("in/b.csv"), f"id,v\n2,{doubtful}\n")
+    assert values("in") == [sure, doubtful]
+
+
+def test_options_overrule_the_spelling_of_a_schema():
+    german = write(Path("a.csv"), "day;v\n13.02.2024;1.234,5\n")
+    schema = write(Path("s.json"), bench("schema", "--json", german).stdout)
+    other = write(Path("b.csv"), "day,v\n1/2/2024,1.234\n")
+    rows = cat("--schema", schema, "--decimal", "point", "--date-order", "mdy", other)
+    assert rows == [{"day": "2024-01-02", "v": 1.234}]
+
+
+def test_a_given_number_between_semicolons_is_noticed_until_its_mark_is_known():
+    schema = '{"columns": [{"name": "id", "type": "text"}, {"name": "v", "type": "float64"}]}'
+    path = write(Path("a.csv"), "id;v\n1;1.000\n")
+    assert "--decimal" in bench("--schema", schema, path).stderr
+    assert bench("--schema", schema, "--decimal", "comma", path).stderr == ""
+    assert values("--schema", schema, "--decimal", "comma", path) == [1000.0]
+
+
 def test_a_file_from_the_same_locale_settles_a_doubt():
     write(Path("in/a.csv"), "id;v\n1;1,5\n")
     write(Path("in/b.csv"), "id;v\n2;1.234\n")

@@ -45,6 +45,20 @@ def test_nested_column():
     assert cat("--columns", "user.id", path) == [{"user.id": 4}, {"user.id": None}]
 
 
+def test_nested_column_after_a_sample_without_keys():
+    path = write(Path("n.jsonl"), '{}\n{"user":{"id":"x"}}\n')
+    assert cat("--infer", 1, "--columns", "user.id", path) == [{"user.id": None}, {"user.id": "x"}]
+
+
+def test_nested_column_that_the_schema_does_not_list():
+    path = write(Path("n.jsonl"), '{"user":{"id":4}}\n{"user":{"id":5}}\n')
+    schema = write(Path("s.json"), bench("schema", "--json", path).stdout)
+    assert cat("--schema", schema, "--columns", "user.id", path)[0] == {"user.id": 4}
+    typed = ("--schema", schema, "--type", "user.id=int8")
+    assert cat(*typed, "--where", "user.id > 4", path) == [{"user": {"id": 5}}]
+    assert "no such column" in bench(*typed, "--columns", "usr.id", path, status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("expression", "holds"),
     [

@@ -79,7 +79,7 @@ static void columns_are_found_as_the_schema_grows(void **state)
         snprintf(name, sizeof name, "c%zu", i / 2);
         assert_int_equal(rs_schema_find(&schema, rs_bytes_of(name)), i / 2);
     }
-    rs_schema_fail_unknown(&schema, "--type", rs_bytes_of("q\n"), &fault);
+    rs_schema_fail_unknown(&schema, false, "--type", rs_bytes_of("q\n"), &fault);
     assert_contains(fault.reason, "--type names \"q\\n\"");
     assert_contains(fault.reason, "\"c0\", \"c1\"");
     assert_contains(fault.reason, " more");

@@ -106,8 +106,11 @@ void rs_csv_describe_flaw(const rs_layout *layout, const rs_csv_record *record, 
         flaw->place = (uint32_t)record->begin;
         snprintf(flaw->reason, sizeof flaw->reason,
                  "expected %zu field%s, found %zu; check --delimiter and --skip-rows, or pass over "
-                 "such records with --on-error skip",
-                 expected, expected == 1 ? "" : "s", record->field_count);
+                 "such records with --on-error skip%s",
+                 expected, expected == 1 ? "" : "s", record->field_count,
+                 layout->dialect.has_header && record->field_count == expected + 1
+                     ? ". If the header lacks a name, use --no-header --skip-rows 1"
+                     : "");
         return;
     }
     flaw->place = (uint32_t)record->culprit.place;

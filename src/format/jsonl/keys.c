@@ -57,10 +57,11 @@ static rs_jsonl_path *find_or_add_path(rs_jsonl_details *details, rs_bytes name)
 
 static void add_path(rs_jsonl_details *details, const rs_plan *plan, rs_bytes name)
 {
-    if (count_steps(name) == 0 || (plan && rs_schema_find(plan->known, name) == RS_NOT_FOUND)) {
+    bool is_wanted = !plan || rs_schema_find(&plan->inputs, name) != RS_NOT_FOUND;
+    if (count_steps(name) == 0 ||
+        (!is_wanted && rs_schema_find(plan->known, name) == RS_NOT_FOUND)) {
         return;
     }
-    bool is_wanted = !plan || rs_schema_find(&plan->inputs, name) != RS_NOT_FOUND;
     for (size_t size = 0; size < name.size; size++) {
         if (name.data[size] == '.') {
             find_or_add_path(details, (rs_bytes){name.data, size})->is_parent |= is_wanted;

@@ -96,6 +96,11 @@ static void notice_oddities(rs_flow *flow, const rs_stream *stream)
     if (stream->sniff == RS_SNIFF_PLAIN && rs_path_names_codec(stream->entry->name)) {
         rs_flow_notice(flow, stream->entry, "not compressed, though its name says so");
     }
+    if (flow->has_plan && flow->plan.assumes_point && dialect->syntax.delimiter == ';') {
+        rs_flow_notice(flow, NULL,
+                       "numbers of a given type are read with a decimal point, though semicolons "
+                       "often go with a comma; use --decimal point or --decimal comma");
+    }
     if (flow->has_precedent && dialect->format != flow->precedent.format) {
         rs_flow_notice(flow, stream->entry, "in another format than the first file");
     } else if (flow->has_precedent &&
