@@ -50,7 +50,8 @@ void rs_credit_init(rs_flow *flow)
 
     flow->share_limits[RS_SHARE_NEAR_TEXT] = text;
     flow->share_limits[RS_SHARE_NEAR_BATCHES] = batches;
-    flow->share_limits[RS_SHARE_FAR] = rs_min(far, younger - text - batches);
+    /* While decoders run ahead, fewer workers parse. Younger work as a whole has its own limit. */
+    flow->share_limits[RS_SHARE_FAR] = rs_min(far, younger - text - batches / 2);
     flow->slab_source = (rs_slab_source){take_slab, give_back_slab, flow};
 }
 
