@@ -58,8 +58,8 @@ def test_rejects_and_notices(write, late_misfit, tmp_path):
     assert scan.stats.rejected == 1
     assert "abc" in (tmp_path / "bad.jsonl").read_text()
     with pytest.warns(ringscan.GuessWarning, match="date-order") as warned:
-        with ringscan.scan(write("day\n01/02/2024\n")) as scan:
-            pass
+        scan = ringscan.scan(write("day\n01/02/2024\n"))
+        scan.close()
     assert [str(warning.message) for warning in warned] == scan.notices
     assert warned[0].filename == __file__
 
