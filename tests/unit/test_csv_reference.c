@@ -130,7 +130,7 @@ static const char *split_and_index(const csv_case *input)
     const char *difference =
         csv_check_split(input, 1 + random_below(random, size), 1 + random_below(random, size));
     if (!difference) {
-        difference = csv_check_index(input, size + 1, 64);
+        difference = csv_check_index(input, size / input->dialect->field_count + 2, 64);
     }
     if (!difference) {
         difference =

@@ -62,8 +62,8 @@ static void test_utf8_in_long_texts(void **state)
 {
     (void)state;
     random_source random = {1};
-    uint8_t text[4096 + 4];
-    for (int round = 0; round < 2000; round++) {
+    uint8_t text[20000];
+    for (int round = 0; round < 1000; round++) {
         size_t odds = (size_t)1 << random_below(&random, 12);
         size_t size = 0;
         while (size < sizeof text - 4) {
