@@ -367,7 +367,7 @@ static void top_up(rs_flow *flow, rs_stream *stream, size_t blocks_to_leave)
     size_t most_outstanding = flow->settings->queue_depth ? flow->settings->queue_depth : SIZE_MAX;
     /* Reads go out in bursts, which saves waking the reader for each. */
     size_t burst = stream->file.kind == RS_FILE_SIZED && flow->outstanding_reads == 0
-                       ? rs_min(allowed, flow->block_count) / 3 + 1
+                       ? rs_max(rs_min(allowed, flow->block_count) * 5 / 8, 1)
                        : 1;
     if (stream->block_count + burst > allowed) {
         return;
