@@ -70,6 +70,11 @@ exit_status stop_install(void)
     if (timer_create(CLOCK_MONOTONIC, &event, &ticker) != 0) {
         return FAIL(STATUS_FAILED, "cannot create a timer: %s", strerror(errno));
     }
+    /*
+     * ThreadSanitizer 14 sets up a thread's signal state in its first blocking call, and loses a
+     * signal that arrives meanwhile. This is that call.
+     */
+    nanosleep(&(struct timespec){0}, NULL);
     handle(SIGALRM, on_tick);
     handle(SIGINT, on_interrupt);
     handle(SIGTERM, on_interrupt);
