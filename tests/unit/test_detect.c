@@ -225,6 +225,20 @@ static void test_later_files_agree_with_the_first(void **state)
     check_all(&options, &bare, &after_none, 1);
 }
 
+static void test_a_later_title_that_repeats_the_header_is_skipped(void **state)
+{
+    (void)state;
+    rs_format_options options = default_format_options();
+    rs_dialect first = detect(&options, NULL, "a.csv", rs_bytes_of("Sales\n\nSales\n2\n")).dialect;
+    static const example examples[] = {
+        {"b.csv", BYTES("Sales\n\nSales\n3\n"), "csv , [Sales] 3", "skipped 2 lines"},
+        {"b.csv", BYTES("Sales\n3\n"), "csv , [Sales] 1", NULL},
+        {"b.csv", BYTES("Sales\nSales\n3\n"), "csv , [Sales] 1", NULL},
+        {"b.csv", BYTES("Sales\n\nnone yet\n3\n"), "csv , [Sales] 1", NULL},
+    };
+    check_all(&options, &first, examples, RS_COUNT_OF(examples));
+}
+
 static void test_a_schema_names_headerless_columns(void **state)
 {
     (void)state;
@@ -302,6 +316,7 @@ int main(void)
         cmocka_unit_test(test_encodings),
         cmocka_unit_test(test_options_override),
         cmocka_unit_test(test_later_files_agree_with_the_first),
+        cmocka_unit_test(test_a_later_title_that_repeats_the_header_is_skipped),
         cmocka_unit_test(test_a_schema_names_headerless_columns),
         cmocka_unit_test(test_explicit_formats_answer_early),
         cmocka_unit_test(test_the_window_is_fixed_unless_the_header_is_longer),

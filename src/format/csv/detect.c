@@ -297,6 +297,15 @@ static void start_table(const rs_detect_request *request, const rs_csv_record *r
     pass_lines(request, row->next, dialect);
 }
 
+/* Above one column a title can spell the same as the header, and only a survey tells them apart. */
+static bool may_be_title(const rs_dialect *dialect, const rs_window *window,
+                         const rs_csv_record *row)
+{
+    rs_csv_record below;
+    return row->field_count == 1 && rs_csv_next_row(dialect, window, row->next, &below) &&
+           hash_row(window->text, &below) == hash_row(window->text, row);
+}
+
 /* The usual case in a scan of many files, which needs no survey: the same header again. */
 static bool follow_precedent(const rs_detect_request *request, const rs_window *window,
                              rs_dialect *dialect)
@@ -310,7 +319,8 @@ static bool follow_precedent(const rs_detect_request *request, const rs_window *
     same.syntax.is_padded = precedent->syntax.is_padded;
     rs_csv_record row;
     if (!rs_csv_next_row(&same, window, same.data_begin, &row) || row.culprit.trouble ||
-        hash_row(window->text, &row) != precedent->header_hash) {
+        hash_row(window->text, &row) != precedent->header_hash ||
+        may_be_title(&same, window, &row)) {
         return false;
     }
     *dialect = same;
