@@ -171,13 +171,14 @@ static void try_other_delimiters(rs_survey *best, const rs_dialect *start, const
     }
 }
 
+static rs_bytes row_text(rs_bytes text, const rs_csv_record *row)
+{
+    return (rs_bytes){text.data + row->begin, row->end - row->begin};
+}
+
 static uint64_t hash_row(rs_bytes text, const rs_csv_record *row)
 {
-    uint64_t hash = 0xCBF29CE484222325U;
-    for (size_t i = row->begin; i < row->end; i++) {
-        hash = (hash ^ text.data[i]) * 0x100000001B3U;
-    }
-    return hash;
+    return rs_fnv1a(row_text(text, row));
 }
 
 typedef struct name_matches {
@@ -303,7 +304,7 @@ static bool may_be_title(const rs_dialect *dialect, const rs_window *window,
 {
     rs_csv_record below;
     return row->field_count == 1 && rs_csv_next_row(dialect, window, row->next, &below) &&
-           hash_row(window->text, &below) == hash_row(window->text, row);
+           rs_bytes_equal(row_text(window->text, &below), row_text(window->text, row));
 }
 
 /* The usual case in a scan of many files, which needs no survey: the same header again. */
